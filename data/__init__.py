@@ -1,0 +1,1 @@
+"""Places, their store, and the ways in which they arrive."""

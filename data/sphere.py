@@ -1,0 +1,76 @@
+"""Distances and circles on the sphere that geopy's `great_circle` uses."""
+
+from math import asin, atan2, cos, degrees, floor, radians, sin, sqrt
+from typing import NamedTuple
+
+EARTH_M = 6_371_009.0
+BANDS_PER_DEGREE = 500  # about 222 m of latitude each
+_SLACK = 1e-7  # degrees; rounding must never decide whether a place is inside
+
+
+class Point(NamedTuple):
+    lat: float
+    lng: float
+
+
+class Strip(NamedTuple):
+    """The part of a latitude band that a circle touches, and the part that it covers for sure."""
+
+    band: int
+    west: float
+    east: float
+    sure_west: float
+    sure_east: float
+
+
+def _haversine(angle: float) -> float:
+    return sin(angle / 2) ** 2
+
+
+def metres(a: Point, b: Point) -> float:
+    across = cos(radians(a.lat)) * cos(radians(b.lat)) * _haversine(radians(b.lng - a.lng))
+    return 2 * EARTH_M * asin(sqrt(min(1.0, _haversine(radians(b.lat - a.lat)) + across)))
+
+
+def bearing(a: Point, b: Point) -> float:
+    """Degrees clockwise from north."""
+    here, there, apart = radians(a.lat), radians(b.lat), radians(b.lng - a.lng)
+    north = cos(here) * sin(there) - sin(here) * cos(there) * cos(apart)
+    return degrees(atan2(sin(apart) * cos(there), north)) % 360
+
+
+def band_of(lat: float) -> int:
+    return floor((lat + 90) * BANDS_PER_DEGREE)
+
+
+def bands(centre: Point, radius: float) -> range:
+    reach = degrees(radius / EARTH_M) + _SLACK
+    return range(band_of(max(-90, centre.lat - reach)), band_of(min(90, centre.lat + reach)) + 1)
+
+
+def strips(centre: Point, radius: float) -> list[Strip]:
+    """Cover a circle, also one that crosses the date line or holds a pole."""
+    angle, middle = radius / EARTH_M, radians(centre.lat)
+    room, narrowing = _haversine(angle), cos(middle)
+
+    def half_width(lat: float) -> float:
+        share = (room - _haversine(radians(lat) - middle)) / (cos(radians(lat)) * narrowing)
+        return 0.0 if share <= 0 else 180.0 if share >= 1 else degrees(2 * asin(sqrt(share)))
+
+    widest = degrees(asin(max(-1.0, min(1.0, sin(middle) / cos(angle)))))
+    covered = bands(centre, radius)
+    edges = [min(90.0, band / BANDS_PER_DEGREE - 90) for band in range(covered.start, covered.stop + 1)]
+    widths = [half_width(edge) for edge in edges]
+    found = []
+    for i, band in enumerate(covered):
+        sure, outer = sorted(widths[i : i + 2])
+        if edges[i] <= widest <= edges[i + 1]:
+            outer = max(outer, half_width(widest))
+        outer, sure = outer * 1.001 + _SLACK, sure * 0.999 - _SLACK
+        if outer >= 180:
+            found.append(Strip(band, -180, 180, centre.lng - sure, centre.lng + sure))
+            continue
+        for lng in (centre.lng - 360, centre.lng, centre.lng + 360):
+            if lng - outer <= 180 and lng + outer >= -180:
+                found.append(Strip(band, lng - outer, lng + outer, lng - sure, lng + sure))
+    return found

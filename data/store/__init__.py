@@ -1,0 +1,1 @@
+"""SQLite: `places.db`, which can be rebuilt, and `users.db`, which cannot."""

@@ -1,0 +1,82 @@
+"""The formats of the two databases. A released migration never changes: add another."""
+
+from sqlite_utils import Database, Migrations
+
+PLACES = Migrations("places")
+USERS = Migrations("users")
+
+
+def _run(db: Database, script: str) -> None:
+    for statement in script.split(";"):  # `executescript` would commit half-way
+        db.execute(statement)
+
+
+@PLACES(name="001_catalogue")
+def create_catalogue(db: Database) -> None:
+    # The primary key is the spatial index: rows lie in order of latitude band, then longitude,
+    # so a circle is a few runs of neighbouring rows.
+    _run(
+        db,
+        """
+        create table places (
+            kind text not null, band integer not null, lng real not null,
+            source text not null, id text not null,
+            lat real not null, hidden integer not null default 0,
+            rating real, price real, plugs text, terms text not null, hours text, zone text not null,
+            name_key text, name text, aliases text, address text, phone text, operator text, category text,
+            currency text, tariff text, stalls integer, listed text, credit text,
+            primary key (kind, band, lng, source, id)
+        ) without rowid;
+        create unique index places_by_identity on places (source, id);
+        create index places_by_name on places (name_key);
+        create index chargers_by_id on places (id, source) where kind = 'charger';
+        create table plug_groups (plugs text not null, plug text, dc integer, kw real);
+        create index plug_groups_by_plugs on plug_groups (plugs);
+        create table status (
+            source text not null, id text not null,
+            free integer, free_fast integer, broken integer not null,
+            stated_at real not null, observed_at real not null, live integer not null,
+            full_since real, saw_filling integer not null,
+            primary key (source, id)
+        ) without rowid;
+        create table full_spells (source text not null, id text not null, started real, ended real);
+        create index full_spells_by_place on full_spells (source, id);
+        create table twins (
+            source text, id text, shown_source text, shown_id text,
+            primary key (source, id, shown_source)
+        ) without rowid;
+        create index twins_by_shown on twins (shown_source, shown_id);
+        create table sources (
+            name text primary key, attribution text, updated_at real,
+            error text, error_at real, cursor text, whole_at real
+        );
+        create table last_import (source text not null, was_new integer not null, attribution text);
+        create table undo_ids (id text primary key) without rowid;
+        create table undo_places as select * from places;
+        create table undo_status as select * from status
+        """,
+    )
+
+
+@USERS(name="001_people")
+def create_people(db: Database) -> None:
+    _run(
+        db,
+        """
+        create table profiles (user integer primary key, body text not null);
+        create table sessions (
+            user integer, chat integer, body text not null, saved_at real not null,
+            primary key (user, chat)
+        );
+        create table cards (
+            id text primary key, user integer not null, chat integer not null,
+            body text not null, saved_at real not null
+        );
+        create index cards_by_user on cards (user, saved_at);
+        create table watches (
+            user integer, chat integer, source text, id text,
+            name text not null, language text not null, fast integer not null, expires_at real not null,
+            primary key (user, chat, source, id)
+        )
+        """,
+    )

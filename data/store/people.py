@@ -1,0 +1,104 @@
+"""What is held about people. Bodies are JSON that the dialogue owns."""
+
+import sqlite3
+from typing import NamedTuple
+
+from data.errors import StoreError
+from data.store.database import transaction
+
+_CARDS_PER_USER = 200
+_TABLES = ("profiles", "sessions", "cards", "watches")
+
+
+class Watch(NamedTuple):
+    user: int
+    chat: int
+    source: str
+    id: str
+    name: str
+    language: str
+    fast: bool
+    expires_at: float
+
+
+def load(db: sqlite3.Connection, user: int, chat: int, card: str | None, since: float) -> list[str | None]:
+    """A person's profile, their session in a chat, and one card if it is theirs and from that chat."""
+    return list(
+        db.execute(
+            """select (select body from profiles where user = :user),
+            (select body from sessions where user = :user and chat = :chat and saved_at >= :since),
+            (select body from cards where id = :card and user = :user and chat = :chat and saved_at >= :since)""",
+            {"user": user, "chat": chat, "card": card, "since": since},
+        ).fetchone()
+    )
+
+
+def save(
+    db: sqlite3.Connection,
+    user: int,
+    chat: int,
+    now: float,
+    profile: str | None,
+    session: str,
+    card: tuple[str, str] | None,
+) -> None:
+    with transaction(db):
+        if profile is not None:
+            db.execute("insert or replace into profiles values (?, ?)", (user, profile))
+        db.execute("insert or replace into sessions values (?, ?, ?, ?)", (user, chat, session, now))
+        if card:
+            db.execute("insert into cards values (?, ?, ?, ?, ?)", (card[0], user, chat, card[1], now))
+
+
+def count_cards(db: sqlite3.Connection, user: int) -> int:
+    return int(db.execute("select count(*) from cards where user = ?", [user]).fetchone()[0])
+
+
+def add_watch(db: sqlite3.Connection, watch: Watch) -> None:
+    db.execute("insert or replace into watches values (?, ?, ?, ?, ?, ?, ?, ?)", watch)
+
+
+def watches(db: sqlite3.Connection, user: int | None = None) -> list[Watch]:
+    rows = db.execute("select * from watches where ?1 is null or user = ?1 order by expires_at", [user])
+    return [Watch(*row) for row in rows]
+
+
+def drop_watch(db: sqlite3.Connection, watch: Watch) -> None:
+    db.execute("delete from watches where user = ? and chat = ? and source = ? and id = ?", watch[:4])
+
+
+def drop_watches(db: sqlite3.Connection, chat: int) -> None:
+    db.execute("delete from watches where chat = ?", [chat])
+
+
+def _empty_log(db: sqlite3.Connection) -> bool:
+    """Old pages linger in the write-ahead log until it is cut to nothing."""
+    return not db.execute("pragma wal_checkpoint(truncate)").fetchone()[0]
+
+
+def expire(db: sqlite3.Connection, before: float) -> None:
+    with transaction(db):
+        db.execute("delete from sessions where saved_at < ?", [before])
+        # A session that is still in use must not keep an old position alive.
+        db.execute(
+            """update sessions set body = json_remove(body, '$.position', '$.query', '$.choices')
+            where json_extract(body, '$.position.at') < ?""",
+            [before],
+        )
+        db.execute(
+            """delete from cards where saved_at < ? or rowid in (select rowid from (
+                select rowid, row_number() over (partition by user order by saved_at desc) as newest from cards
+            ) where newest > ?)""",
+            (before, _CARDS_PER_USER),
+        )
+    _empty_log(db)
+
+
+def forget(db: sqlite3.Connection, user: int) -> None:
+    """Erase a person from the file, not only from the tables."""
+    with transaction(db):
+        for table in _TABLES:
+            db.execute(f"delete from {table} where user = ?", [user])
+    db.execute("vacuum")
+    if not _empty_log(db):
+        raise StoreError("locked", "users.db is being read by another program, so its log could not be emptied.")

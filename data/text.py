@@ -1,0 +1,73 @@
+"""One spelling for comparing words, whatever their script, width, case or accents."""
+
+import re
+import unicodedata
+from collections.abc import Callable
+from functools import cache
+from itertools import product
+
+from opencc import OpenCC
+
+HAN = "\u3400-\u9fff\U00020000-\U0003134f"
+_WORD = re.compile(f"[{HAN}]+|[^\\W_{HAN}]+")
+_UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u200b\u202a-\u202e\u2066-\u2069\ud800-\udfff\ufeff\ufffe\uffff]")
+_CHOICE = re.compile(r"\{([^}]*)\}")
+
+
+class _Letters(dict[int, str]):
+    """Maps a character to one character, so that positions in a text survive folding."""
+
+    def __missing__(self, code: int) -> str:
+        letter = chr(code)
+        plain = unicodedata.normalize("NFKC", letter).lower()
+        if code < 0x2000 or len(plain) != 1:
+            plain = unicodedata.normalize("NFD", letter.lower())[0]
+        if 0xD800 <= code <= 0xDFFF or code == 0:
+            plain = " "
+        if code <= 0xFFFF:  # keeps the table bounded
+            self[code] = plain
+        return plain
+
+
+_LETTERS = _Letters({ord("’"): "'", ord("‘"): "'"})
+
+
+@cache
+def _simplifier() -> Callable[[str], str]:
+    convert: Callable[[str], str] = OpenCC("t2s").convert
+    return convert
+
+
+def fold(text: str) -> str:
+    """Lower case, half width, unaccented and Simplified; as long as `text`."""
+    if text.isascii():
+        return text.lower()
+    plain = text.translate(_LETTERS)
+    simplified = _simplifier()(plain)
+    return simplified if len(simplified) == len(plain) else plain
+
+
+def is_traditional(text: str) -> bool:
+    return fold(text) != text.translate(_LETTERS)
+
+
+def words(text: str) -> str:
+    """The folded words of a text, one space apart."""
+    return " ".join(_WORD.findall(fold(text).replace("'", "")))
+
+
+def one_line(text: str, limit: int) -> str:
+    """Outside text made safe to show: no control characters, no line breaks, not too long."""
+    if not text.isprintable() or "  " in text:
+        text = " ".join(_UNPRINTABLE.sub(" ", text).split())
+    text = text.strip()
+    return text if len(text) <= limit else text[: limit - 1] + "…"
+
+
+def spellings(entry: str) -> list[str]:
+    """The words of a word list: `|` or a line break parts them, and `找{,个}` is 找 and 找个."""
+    found: list[str] = []
+    for word in re.split(r"[|\n]", entry):
+        parts = [part.split(",") if i % 2 else [part] for i, part in enumerate(_CHOICE.split(word.strip()))]
+        found += filter(None, map("".join, product(*parts)))
+    return found
