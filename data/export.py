@@ -1,0 +1,103 @@
+"""Write the store in the product's own columns, so that importing the file gives the same places."""
+
+import csv
+import json
+import re
+import sqlite3
+from collections.abc import Callable, Iterator
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import Any
+
+import xlsxwriter
+
+from data.errors import NearbyError
+from data.formats.record import plugs_text
+from data.model import Place, unpack_plugs
+from data.store.database import transaction
+from data.store.rows import place_columns
+
+COLUMNS = (
+    "kind id name lat lng datum address phone operator cuisine rating price currency tariff hours "
+    "plugs stalls free free_fast status status_at aliases credit"
+).split()
+_SHEET_ROWS = 1_048_575
+_FORMULA = re.compile(r"'*[=+\-@\t\r]")
+Rows = Iterator[list[Any]]
+
+
+def _rows(db: sqlite3.Connection) -> Rows:
+    # Two sources may use one id, and the file becomes one source.
+    rows = db.execute(
+        f"""select p.source, exists (select 1 from sources o cross join places q on q.source = o.name and q.id = p.id
+            where o.name != p.source and not q.hidden), free, free_fast, broken, observed_at, attribution,
+        {place_columns("p")} from places p left join status s using (source, id)
+        left join sources on sources.name = p.source where not hidden order by p.source, p.id"""
+    )
+    for source, shared_id, free, free_fast, broken, at, attribution, *fields in rows:
+        place = Place(*fields)
+        columns = place._asdict() | {
+            "id": f"{source}:{place.id}" if shared_id else place.id,
+            "datum": "wgs84",
+            "cuisine": place.category,
+            "plugs": plugs_text(unpack_plugs(place.plugs)) or None,
+            "free": free,
+            "free_fast": free_fast,
+            "status": "out of order" if broken else None,
+            "status_at": at and datetime.fromtimestamp(at, UTC).isoformat(),
+            "credit": attribution or place.credit,
+        }
+        yield [columns[name] for name in COLUMNS]
+
+
+def _write_csv(rows: Rows, path: Path) -> None:
+    with path.open("w", encoding="utf-8-sig", newline="") as file:  # Excel needs the mark to see UTF-8
+        writer = csv.writer(file)
+        writer.writerow(COLUMNS)
+        writer.writerows([f"'{c}" if isinstance(c, str) and _FORMULA.match(c) else c for c in row] for row in rows)
+
+
+def _write_xlsx(rows: Rows, path: Path) -> None:
+    options = {"constant_memory": True, "strings_to_formulas": False, "strings_to_urls": False}
+    with xlsxwriter.Workbook(path, options) as workbook:
+        for index, row in enumerate(rows):
+            if index % _SHEET_ROWS == 0:
+                sheet = workbook.add_worksheet()
+                sheet.write_row(0, 0, COLUMNS)
+            for column, cell in enumerate(row):  # `write` would take {=1+1} for a formula
+                (sheet.write_string if isinstance(cell, str) else sheet.write)(index % _SHEET_ROWS + 1, column, cell)
+
+
+def _write_geojson(rows: Rows, path: Path) -> None:
+    with path.open("w", encoding="utf-8") as file:
+        file.write('{"type": "FeatureCollection", "features": [')
+        for index, row in enumerate(rows):
+            properties = {name: cell for name, cell in zip(COLUMNS, row, strict=True) if cell is not None}
+            geometry = {"type": "Point", "coordinates": [properties.pop("lng"), properties.pop("lat")]}
+            feature = {"type": "Feature", "geometry": geometry, "properties": properties}
+            file.write(f"{',' if index else ''}\n{json.dumps(feature, ensure_ascii=False)}")
+        file.write("\n]}\n")
+
+
+_WRITERS: dict[str, Callable[[Rows, Path], None]] = {
+    ".csv": _write_csv,
+    ".xlsx": _write_xlsx,
+    ".geojson": _write_geojson,
+    ".json": _write_geojson,
+}
+
+
+def export(db: sqlite3.Connection, path: Path) -> int:
+    write = _WRITERS.get(path.suffix.lower())
+    if write is None:
+        raise NearbyError(f"{path.name} must end in .csv, .xlsx or .geojson.")
+    partial = path.with_name(f".{path.name}.partial")
+    try:
+        partial.touch()
+        with transaction(db, "deferred"):
+            write(_rows(db), partial)
+            count: int = db.execute("select count(*) from places where not hidden").fetchone()[0]
+        partial.replace(path)
+    finally:
+        partial.unlink(missing_ok=True)
+    return count

@@ -1,0 +1,1 @@
+"""Outside services. Feeds fetch files for the import pipeline; the rest answer one question at a time."""

@@ -1,0 +1,60 @@
+"""Pull a feed and import it. A failed, empty or partial reply changes nothing but the source's last error."""
+
+import tempfile
+from pathlib import Path
+
+from data.errors import NearbyError, ServiceError
+from data.feeds.feed import Feed
+from data.feeds.http import Http
+from data.importing.apart import import_apart
+from data.importing.report import ImportJob, ImportReport
+from data.model import Clock
+from data.store import sources, status
+from data.store.database import Database
+from data.text import one_line
+
+# Only a whole pull shows what an operator has dropped.
+_WHOLE_EVERY_S = 24 * 3600
+
+
+async def _sync(feed: Feed, http: Http, store: Database, now: float, remove_most: bool) -> ImportReport:
+    cursor, whole_at, _ = await store.read(sources.sync_state, feed.name)
+    with tempfile.TemporaryDirectory(prefix="nearby-") as folder:
+        pull = await feed.pull(http, Path(folder), cursor if now - (whole_at or 0) < _WHOLE_EVERY_S else None)
+        if pull.files:
+            job = ImportJob(
+                files=pull.files,
+                source=feed.name,
+                now=now,
+                datum=feed.datum,
+                replace=pull.whole,
+                remove_most=remove_most,
+                synced=True,
+                live=feed.live,
+            )
+            report = await import_apart(store.path, job)
+        elif pull.whole:
+            raise ServiceError("the reply holds no places")
+        else:
+            await store.write(status.confirm, feed.name, now)
+            report = ImportReport(source=feed.name, applied=True)
+    if not report.applied:
+        raise ServiceError(
+            f"the reply lacks {report.removed} places, most of the source, and is taken as partial;"
+            " if they have gone, run `nearby sync --yes`"
+        )
+    whole_at = now if pull.whole else whole_at
+    await store.write(sources.note, feed.name, cursor=pull.cursor, whole_at=whole_at, updated_at=now, error=None)
+    return report
+
+
+async def sync(feed: Feed, http: Http, store: Database, clock: Clock, *, remove_most: bool = False) -> ImportReport:
+    try:
+        return await _sync(feed, http, store, clock(), remove_most)
+    except (NearbyError, OSError) as error:
+        cause = str(error)
+        for secret in filter(None, feed.secrets()):  # a service may echo a key in a reply that we quote
+            cause = cause.replace(secret, "…")
+        cause = one_line(cause, 300)
+        await store.write(sources.note, feed.name, error=cause, error_at=clock())
+        raise ServiceError(f"{feed.name}: {cause}") from None

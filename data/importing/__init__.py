@@ -1,0 +1,1 @@
+"""One pipeline from records to the store: columns, cells, validation, identity, one transaction."""

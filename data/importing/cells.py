@@ -1,0 +1,152 @@
+"""Single cells as people write them. Each reader raises ValueError with the reason."""
+
+import re
+import unicodedata
+from datetime import datetime
+from functools import lru_cache
+from zoneinfo import ZoneInfo
+
+from dateutil import parser as dates
+
+from data.importing import vocabulary
+from data.text import fold
+
+MAX_KW = 1500
+_NUMBER = re.compile(r"\d{1,3}(?:[, '.]\d{3})+(?:[.,]\d\d?)?(?!\d)|\d+(?:[.,]\d+)?")
+_THOUSANDS = re.compile(r"[, '.](?=\d{3}(?!\d))")
+_ANGLE = re.compile(
+    r"([nsew]|[东西]经|[南北]纬)?\s*([-+])?(\d+(?:[.,]\d+)?)\s*[°度]?"
+    r"(?:\s*(?<=[°度 ])(\d+(?:[.,]\d+)?)\s*['′分](?:\s*(\d+(?:[.,]\d+)?)\s*(?:\"|″|''|′′|秒)?)?)?\s*([nsew])?"
+)
+_POWER = re.compile(rf"(?:\d+\s*[x×*]\s*)?({_NUMBER.pattern})\s*(kwh|kw|kva|千瓦|mw|w|瓦|v|a)?(?:\s*[x×*]\s*\d+)?")
+_COUNT = re.compile(r"(\d+)(?:[.,]0+)?\s*(?:个|把|台|支|根|位|枪|桩|车位|stalls?|ports?)?")
+_CURRENCIES = vocabulary.meanings("currencies")
+_CURRENCY = vocabulary.any_of(_CURRENCIES)
+_PER_KWH = re.compile(r"(?:/|per|每|一)\s*(?:kwh|度|千瓦时)|energy fee|电费|服务费")
+_GRATIS = re.compile(r"free|免费|kostenlos|gratis")
+
+
+def _number(text: str, *, grouped: bool) -> float:
+    """`grouped`: a separator before three digits marks thousands, as no price of a meal has three decimals."""
+    if (grouped and not text.startswith("0")) or len(re.findall(r"\D", text)) > 1 or re.search("[ ']", text):
+        text = _THOUSANDS.sub("", text)
+    return float(text.replace(",", "."))
+
+
+def degrees(text: str) -> float:
+    try:
+        return float(text.replace(",", "."))
+    except ValueError:
+        match = _ANGLE.fullmatch(unicodedata.normalize("NFKC", text).lower().replace("−", "-").lstrip("'").strip())
+    if match is None:
+        raise ValueError("is not a number")
+    side, sign, *parts, after = match.groups()
+    size: float = sum(float(part.replace(",", ".")) / 60**i for i, part in enumerate(parts) if part)
+    return -size if sign == "-" or (side or after) in ("s", "w", "西经", "南纬") else size
+
+
+def pair(text: str) -> tuple[float, float]:
+    plain = unicodedata.normalize("NFKC", text).upper().removeprefix("POINT").strip(" ()[]")
+    for separator in (r"\s*[;|/]\s*", r",\s+", ",", r"\s+"):
+        parts = re.split(separator, plain)
+        if len(parts) == 2:
+            return degrees(parts[0]), degrees(parts[1])
+    raise ValueError("is not two numbers")
+
+
+@lru_cache(maxsize=4096)
+def count(text: str) -> int:
+    match = _COUNT.fullmatch(fold(text))
+    if match is None or int(match[1][:9]) > 10_000:
+        raise ValueError("is not a count")
+    return int(match[1])
+
+
+@lru_cache(maxsize=4096)
+def kilowatts(text: str, watts: bool = False) -> tuple[float, ...]:
+    """Every power that a cell lists. Zero is how sources say unknown."""
+    plain = fold(text)
+    matches = [match for match in _POWER.finditer(plain) if match[2] not in ("v", "a")]
+    if not matches or plain.startswith("-"):
+        raise ValueError("is not a power")
+    powers = []
+    for match in matches:
+        unit = match[2] or matches[-1][2] or ("w" if watts else None)
+        size = _number(match[1], grouped=unit in ("w", "瓦"))
+        if unit in ("w", "瓦") or (unit is None and size > MAX_KW):
+            size /= 1000
+        elif unit == "mw":
+            size *= 1000
+        if size and not 1 <= size <= MAX_KW:
+            raise ValueError(f"is outside 1 to {MAX_KW} kW")
+        powers.append(round(size, 2))
+    return tuple(filter(None, powers))
+
+
+@lru_cache(maxsize=4096)
+def rating(text: str) -> float:
+    plain = fold(text)
+    if set(plain) <= {"★", "☆"}:
+        return float(plain.count("★"))
+    match = re.fullmatch(r"(\d+(?:[.,]\d+)?)\s*(?:/\s*(5|10)(?:\.0)?)?\s*(?:分|颗?星|★|stars?)?", plain)
+    score = _number(match[1], grouped=False) * 5 / int(match[2] or 5) if match else -1
+    if not 0 <= score <= 5:
+        raise ValueError("is not a rating from 0 to 5")
+    return round(score, 2)
+
+
+@lru_cache(maxsize=4096)
+def currency(text: str) -> str | None:
+    match = _CURRENCY.search(fold(text))
+    return _CURRENCIES[match[0]] if match else None
+
+
+@lru_cache(maxsize=4096)
+def meal_price(text: str) -> float:
+    """A range counts as its middle."""
+    plain = fold(text)
+    numbers = [_number(number, grouped=True) for number in _NUMBER.findall(plain)]
+    is_range = len(numbers) == 2 and re.search(r"\d\D{0,3}[-–~至到]\D{0,4}\d", plain)
+    if not (len(numbers) == 1 or is_range) or re.match(r"\D{0,3}-\D?\d", plain) or max(numbers) > 1e8:
+        raise ValueError("is not a price")
+    return sum(numbers) / len(numbers)
+
+
+@lru_cache(maxsize=4096)
+def price_per_kwh(text: str) -> float | None:
+    """None where a tariff is more than one flat price; its words are still shown."""
+    plain = fold(text)
+    rest = _CURRENCY.sub("", _PER_KWH.sub("", plain)).strip(" :")
+    if _GRATIS.fullmatch(plain):
+        return 0.0
+    return _number(rest, grouped=False) if re.fullmatch(r"\d{1,6}(?:[.,]\d+)?", rest) else None
+
+
+def _date_as_written(text: str, zone: str) -> datetime:
+    plain = re.sub("[年月]", "-", unicodedata.normalize("NFKC", text)).replace("日", " ")
+    plain = re.sub(r"[时時点](?=\d)|分(?=\d)", ":", plain).rstrip("分秒 ")
+    orders = {False} if re.match(r"\d{4}", plain) else {True} if re.match(r"\d\d?\.", plain) else {True, False}
+    try:
+        # Two defaults show whether the cell names a whole date.
+        readings = {
+            dates.parse(plain, default=default, dayfirst=order, tzinfos={"CST": ZoneInfo(zone)})
+            for order in orders
+            for default in (datetime(2000, 1, 1), datetime(2004, 3, 3))
+        }
+    except (ValueError, ArithmeticError) as error:
+        raise ValueError("is not a date and time") from error
+    if len(readings) > 1:
+        raise ValueError("can be read as more than one date; write it year first")
+    return readings.pop()
+
+
+@lru_cache(maxsize=4096)
+def moment(text: str, zone: str) -> float:
+    """A time with no zone of its own is the place's local time."""
+    if re.fullmatch(r"\d{10}(?:\d{3})?(?:\.\d+)?", text):
+        return float(text) / (1000 if float(text) > 1e11 else 1)
+    try:
+        when = datetime.fromisoformat(text)
+    except ValueError:
+        when = _date_as_written(text, zone)
+    return (when if when.tzinfo else when.replace(tzinfo=ZoneInfo(zone))).timestamp()

@@ -1,0 +1,129 @@
+"""Import files into the store: stage them, then change the store in one transaction."""
+
+import json
+import sqlite3
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager
+from pathlib import Path
+from typing import BinaryIO
+
+from data.errors import FileError
+from data.formats.detect import read_records
+from data.formats.record import plugs_text
+from data.importing.reader import Reader, Unplaced
+from data.importing.report import ImportJob, ImportReport
+from data.importing.staging import stage
+from data.model import Place, Status, unpack_plugs
+from data.store import sources, status, twins
+from data.store.database import Database, transaction
+from data.store.rows import PLACE_COLUMNS, ROW_COLUMNS, place_columns, register_plugs
+
+MAX_FILE_BYTES = 2_000_000_000
+Opener = Callable[[Path], AbstractContextManager[BinaryIO]]
+_SAME_PLACE = "p.source = :source and p.id = s.id"
+
+
+def _outcomes(job: ImportJob, report: ImportReport, opener: Opener) -> Iterator[tuple[int, Place | Unplaced]]:
+    reader = Reader(job, report)
+    for path in job.files:
+        if path.stat().st_size > MAX_FILE_BYTES:
+            raise FileError("The file is larger than the limit of 2 GB; split it.")
+        with opener(path) as file:
+            for record in read_records(file, job.encoding, reader.header_score):
+                yield record.row, reader.read(record)
+    report.assumed_wgs84 = reader.assumed_wgs84
+    if missing := [column for name, column in reader.mapping.items() if name not in report.columns]:
+        raise FileError(f"--map names the column {missing[0]!r}, which the file does not have.")
+
+
+def _sample(place: Place) -> str:
+    price = place.price is not None and f"{place.price:g} {place.currency or ''}".strip()
+    facts = (plugs_text(unpack_plugs(place.plugs)), place.category, place.rating and f"★{place.rating:g}", price)
+    return " · ".join(str(fact) for fact in (place.label, f"{place.lat:.5f}, {place.lng:.5f}", *facts) if fact)
+
+
+def _compare(db: sqlite3.Connection, job: ImportJob, report: ImportReport, staged: int) -> None:
+    """Fill `changes` with the ids to add, update or remove, and count them."""
+    values = {"source": job.source, "kind": job.kind}
+    db.execute("create temp table changes (id text primary key, what text, relisted integer) without rowid")
+    db.execute(
+        f"""insert into changes select s.id, iif(p.id is null, 'added', 'updated'), p.listed is not s.listed
+        from staged s indexed by staged_by_id left join places p on {_SAME_PLACE}
+        where ({place_columns("p")}) is not ({place_columns("s")}) order by s.id""",
+        values,
+    )
+    gone = "id in (select id from unplaced where withheld)"
+    if job.replace:  # a rejected row is no proof that its place has gone
+        gone += " or (coalesce(kind = :kind, 1) and id not in (select id from unplaced))"
+    db.execute(
+        f"""insert into changes select id, 'removed', 1 from places p
+        where source = :source and ({gone}) and not exists (select 1 from staged s where s.id = p.id)""",
+        values,
+    )
+    counts = dict(db.execute("select what, count(*) from changes group by 1"))
+    report.added, report.updated, report.removed = (counts.get(what, 0) for what in ("added", "updated", "removed"))
+    report.unchanged = staged - report.added - report.updated
+    held = db.execute("select count(*) from places where source = :source", values).fetchone()[0]
+    report.removes_most = job.replace and report.removed * 2 > held
+    db.execute("create temp view changed as select id from changes")
+
+
+def _apply(db: sqlite3.Connection, job: ImportJob, report: ImportReport) -> None:
+    values = {"source": job.source}
+    if report.added or report.updated or report.removed:
+        if not job.synced:
+            sources.journal(db, job.source, "changed")
+        db.execute("delete from places where source = :source and id in (select id from changes where what != 'added')", values)
+        db.execute(
+            f"""insert into places (source, {ROW_COLUMNS}) select :source, {ROW_COLUMNS} from staged s
+            where {"exists (select 1 from changes c where c.id = s.id)" if report.unchanged else "1"}
+            order by kind, band, lng""",
+            values,
+        )
+        register_plugs(db, "staged")
+        # A count that the source has listed before keeps the date of its first import.
+        relisted = db.execute("select c.id, c.what, s.listed from changes c left join staged s using (id) where relisted")
+        for id_, what, listed in relisted:
+            if listed:
+                status.observe(db, (job.source, id_), Status(*json.loads(listed)), job.now, live=job.live, current=job.live)
+            else:
+                spare_live = what != "removed" and not job.live
+                db.execute("delete from status where source = ? and id = ? and not (live and ?)", (job.source, id_, spare_live))
+        twins.rematch(db, job.source, "changed")
+    if job.live:
+        status.confirm(db, job.source, job.now)
+    credit = {"attribution": job.attribution} if job.attribution else {}
+    sources.note(db, job.source, updated_at=job.now, error=None, **credit)
+
+
+def _nothing_to_import(report: ImportReport) -> FileError:
+    if not report.problems:
+        return FileError("The file holds no places.")
+    if not report.columns and "no position" in report.problems[0].reason:
+        return FileError("No latitude and longitude were found; name them with --map lat=KEY --map lng=KEY.")
+    reasons = "; ".join(f"row {problem.row}: {problem.reason}" for problem in report.problems[:3])
+    return FileError(f"No row could be read as a place ({report.rejected} rejected). {reasons}.")
+
+
+def run_import(
+    store: Database,
+    job: ImportJob,
+    opener: Opener = lambda path: path.open("rb"),
+) -> ImportReport:
+    """Blocks. Nothing is changed unless the report says `applied`."""
+    report = ImportReport(source=job.source)
+    with store.connection() as db:
+        db.execute("pragma cache_size = -48000")
+        with transaction(db, "deferred"):
+            stage(db, _outcomes(job, report, opener), report)
+        staged = db.execute("select count(*) from staged").fetchone()[0]
+        if not staged and not report.skipped:
+            raise _nothing_to_import(report)
+        report.problems.sort(key=lambda problem: problem.row)
+        report.samples = [_sample(Place(*row)) for row in db.execute(f"select {PLACE_COLUMNS} from staged order by row limit 3")]
+        with transaction(db, "deferred" if job.dry_run else "immediate"):
+            _compare(db, job, report, staged)
+            if not job.dry_run and (job.remove_most or not report.removes_most):
+                _apply(db, job, report)
+                report.applied = True
+    return report
