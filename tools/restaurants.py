@@ -1,0 +1,34 @@
+"""`restaurant.nearby`."""
+
+from collections import Counter
+
+from data.cuisines import concept_named, split_category
+from data.store.search import Hit, Search, categories
+from tools.context import Tools
+from tools.schemas import Restaurant, RestaurantArgs, Restaurants
+from tools.searching import base_search, common_fields, run_search
+
+
+def restaurant_search(tools: Tools, args: RestaurantArgs) -> Search:
+    return base_search(tools, "restaurant", args, min_rating=args.min_rating, price_min=args.price_min)
+
+
+def restaurant_item(hit: Hit, now: float) -> Restaurant:
+    return Restaurant(**common_fields(hit, now), cuisine=hit.place.category, rating=hit.place.rating)
+
+
+async def nearby_restaurants(tools: Tools, args: RestaurantArgs) -> Restaurants:
+    """Find restaurants around a position, nearest first. A cuisine also finds its other names and its kinds."""
+    search = restaurant_search(tools, args)
+    found, notices = await run_search(tools, search, args.keyword)
+    return Restaurants(total=found.total, notices=notices, items=[restaurant_item(h, search.now) for h in found.hits])
+
+
+async def cuisines_nearby(tools: Tools, args: RestaurantArgs) -> list[str]:
+    """The cuisines among the matches, commonest first."""
+    counts: Counter[str] = Counter()
+    for category, count in (await tools.store.read(categories, restaurant_search(tools, args))).items():
+        for word in split_category(category):
+            concept = concept_named(word)
+            counts[concept.written[0] if concept else word[:100]] += count
+    return sorted(counts, key=lambda word: (-counts[word], word))

@@ -1,0 +1,185 @@
+"""The tools' arguments and results. Each description states its unit and range, and errors quote it."""
+
+from datetime import datetime
+from typing import Annotated, Literal, Self
+
+from pydantic import BaseModel, ConfigDict, Field, model_validator
+
+from data.model import Plug, Vacancy
+
+MIN_RADIUS_M = 100
+MAX_RADIUS_M = {"charger": 20_000, "restaurant": 5_000}
+MAX_WORDS = 12
+
+ChargerType = Literal["快充", "慢充", "fast", "slow"]
+Word = Annotated[str, Field(max_length=100)]
+Words = Word | Annotated[list[Word], Field(max_length=MAX_WORDS)]
+_LAT = "WGS-84 latitude in degrees, -90 to 90"
+_LNG = "WGS-84 longitude in degrees, -180 to 180"
+_WORDS = f"text of up to 100 characters, or a list of up to {MAX_WORDS}"
+_TYPE = "快充 or fast (direct current), 慢充 or slow"
+
+
+def is_fast(type_: ChargerType | None) -> bool | None:
+    return None if type_ is None else type_ in ("快充", "fast")
+
+
+class Arguments(BaseModel):
+    model_config = ConfigDict(extra="forbid", frozen=True, strict=True, allow_inf_nan=False, defer_build=True)
+
+
+class Result(BaseModel):
+    model_config = ConfigDict(defer_build=True, json_schema_serialization_defaults_required=True)
+
+
+class Charge(Arguments):
+    """What is known of a car and its stay."""
+
+    minutes: float | None = Field(None, ge=0, le=2880, description="time plugged in, in minutes, 0 to 2880")
+    need_kwh: float | None = Field(None, ge=0, le=1000, description="energy wanted, in kWh, 0 to 1000")
+    need_km: float | None = Field(None, gt=0, le=2000, description="range wanted on leaving, in km, up to 2000")
+    battery_kwh: float | None = Field(None, ge=1, le=1000, description="battery size, in kWh, 1 to 1000")
+    soc_now: float | None = Field(None, ge=0, le=100, description="charge now, in percent, 0 to 100")
+    soc_target: float | None = Field(None, ge=0, le=100, description="charge wanted, in percent, 0 to 100")
+    car_max_kw: float | None = Field(None, ge=1, le=1500, description="the most the car takes, in kW, 1 to 1500")
+    car_max_ac_kw: float | None = Field(
+        None, ge=1, le=44, description="the most the car takes at a slow post, in kW, 1 to 44"
+    )
+    kwh_per_100km: float = Field(16, ge=5, le=200, description="consumption, in kWh per 100 km, 5 to 200")
+
+
+class EstimateArgs(Charge):
+    power_kw: float | None = Field(None, ge=1, le=1500, description="the post's power, in kW, 1 to 1500")
+    type: ChargerType | None = Field(None, description=_TYPE)
+
+    @model_validator(mode="after")
+    def _asks_something(self) -> Self:
+        if (self.minutes, self.need_kwh, self.need_km, self.soc_target) == (None,) * 4:
+            raise ValueError("minutes: required (0 to 2880), unless need_kwh, need_km or soc_target is given")
+        return self
+
+
+class Estimate(Result):
+    minutes: float | None = Field(description="minutes plugged in, as given")
+    kwh: float | None = Field(description="upper bound in kWh: power × time, capped by the car and the battery")
+    power_kw: float = Field(description="kW as used: the lower of the post's and the car's")
+    rough: bool = Field(description="true where the post's power was assumed: 60 kW fast, 7 kW slow")
+    likely_kwh: float | None = Field(description="kWh that a real session most likely delivers")
+    low_kwh: float | None = Field(description="lower end of the 80% range, in kWh")
+    high_kwh: float | None = Field(description="upper end of the 80% range, in kWh")
+    knowledge: Literal["power_unknown", "post", "post_and_car"]
+    need_kwh: float | None = Field(description="kWh needed, as given or worked out")
+    enough: bool | None = Field(description="whether likely_kwh meets the need; null where none is known")
+    verdict: Literal["enough", "marginal", "short"] | None = Field(description="marginal: the need is in the range")
+    shortfall_kwh: float | None = Field(description="kWh by which likely_kwh misses the need")
+    minutes_needed: int | None = Field(description="likely minutes to meet the need; null if it may not fit")
+    minutes_low: int | None = Field(description="lower end of the 80% range, in minutes")
+    minutes_high: int | None = Field(description="upper end of the 80% range, in minutes")
+    missing: Literal["need_kwh", "battery_kwh", "soc_now", "soc_target"] | None = Field(
+        description="the one fact to ask for next, where the need cannot be worked out"
+    )
+
+
+class SearchArgs(Arguments):
+    keyword: Words | None = Field(None, description=f"in the name, cuisine or operator (any of them): {_WORDS}")
+    exclude: Words | None = Field(None, description=f"words that rule a place out: {_WORDS}")
+    open_now: bool = Field(False, description="true or false: only places known to be open")
+    unknown: bool = Field(False, description="true or false: list instead the places that a filter cannot judge")
+    limit: int = Field(20, ge=1, le=200, description="items to return, 1 to 200")
+    offset: int = Field(0, ge=0, le=10_000_000, description="items to skip, 0 to 10000000")
+
+
+class ChargerArgs(SearchArgs):
+    lat: float | None = Field(None, ge=-90, le=90, description=_LAT)
+    lng: float | None = Field(None, ge=-180, le=180, description=_LNG)
+    radius: float | None = Field(
+        None, ge=MIN_RADIUS_M, le=MAX_RADIUS_M["charger"], description="in metres, 100 to 20000; no cap when omitted"
+    )
+    type: ChargerType | None = Field(None, description=_TYPE)
+    free_only: bool = Field(False, description="true or false: only sites with a fresh count of vacant stalls")
+    min_power_kw: float | None = Field(None, ge=0, le=1500, description="in kW, 0 to 1500")
+    plug: Plug | None = Field(None, description="gbt, ccs1, ccs2, chademo, type1, type2 or nacs")
+    fits: list[Plug] = Field([], description="a list of the plugs that a car takes; unknown plugs are let through")
+    price_max: float | None = Field(None, ge=0, description="price per kWh in the place's currency, 0 or more")
+    food_within: int | None = Field(None, ge=50, le=1000, description="a restaurant within metres, 50 to 1000")
+    charge: Charge | None = Field(None, description="an object of charge.estimate's facts, to estimate each site")
+    sort: Literal["distance", "power", "price", "soonest"] = Field(
+        "distance", description="distance, power, price or soonest (driving plus charging)"
+    )
+
+    @model_validator(mode="after")
+    def _positioned(self) -> Self:
+        if (self.lat is None) != (self.lng is None):
+            raise ValueError("lat, lng: give both (degrees, -90 to 90 and -180 to 180) or neither")
+        if self.lat is None and self.radius is not None:
+            raise ValueError("radius: metres (100 to 20000) from a position, so it needs lat and lng")
+        if self.lat is None and self.sort == "soonest":
+            raise ValueError("sort: soonest needs lat and lng")
+        return self
+
+
+class RestaurantArgs(SearchArgs):
+    lat: float = Field(ge=-90, le=90, description=_LAT)
+    lng: float = Field(ge=-180, le=180, description=_LNG)
+    radius: float = Field(1000, ge=MIN_RADIUS_M, le=MAX_RADIUS_M["restaurant"], description="in metres, 100 to 5000")
+    min_rating: float | None = Field(None, ge=0, le=5, description="in stars, 0 to 5")
+    price_min: float | None = Field(None, ge=0, description="per person in the place's currency, 0 or more")
+    price_max: float | None = Field(None, ge=0, description="per person in the place's currency, 0 or more")
+    sort: Literal["distance", "rating", "price"] = Field("distance", description="distance, rating or price")
+
+
+class Item(Result):
+    id: str = Field(description="unique within its source")
+    source: str
+    name: str | None
+    lat: float = Field(description="WGS-84 degrees")
+    lng: float = Field(description="WGS-84 degrees")
+    meter: int | None = Field(description="whole metres on the sphere; null without a position")
+    address: str | None
+    phone: str | None
+    hours: str | None
+    open: bool | None
+    time_zone: str
+    price: float | None = Field(description="per person at a restaurant, per kWh at a charger")
+    currency: str | None
+    attribution: str | None
+    updated_at: datetime | None = Field(description="when the source was last imported or synced")
+
+
+class Restaurant(Item):
+    cuisine: str | None
+    rating: float | None = Field(description="stars, 0 to 5")
+
+
+class Plugs(Result):
+    plug: str | None
+    type: Literal["快充", "慢充"] | None
+    power_kw: float | None
+    count: int | None
+
+
+class Charger(Item):
+    type: Literal["快充", "慢充"] | None = Field(description="of the best plug group that matches the search")
+    power_kw: float | None = Field(description="kW of that plug group")
+    stalls: int | None
+    free: int | None = Field(description="vacant stalls; null where unknown or stale")
+    status_at: datetime | None = Field(description="when the status was observed")
+    vacancy: Vacancy
+    live: bool = Field(description="whether a live source keeps the status fresh")
+    operator: str | None
+    tariff: str | None = Field(description="the source's words, where the price is not one figure per kWh")
+    plugs: list[Plugs]
+    estimate: Estimate | None
+
+
+class Page(Result):
+    total: int | None = Field(description="every match; null where no radius bounds a large store")
+    notices: list[Literal["amap_missing", "amap_partial"]] = Field(description="what the answer lacks")
+
+
+class Chargers(Page):
+    items: list[Charger]
+
+
+class Restaurants(Page):
+    items: list[Restaurant]

@@ -1,0 +1,67 @@
+"""The one table of tools, from which `nearby call`, MCP and the docs take their schemas."""
+
+from collections.abc import Awaitable, Callable, Mapping
+from typing import Any, NamedTuple
+
+from pydantic import ValidationError
+
+from data.errors import NearbyError
+from tools.chargers import find_chargers
+from tools.context import Tools
+from tools.estimate import estimate_charge
+from tools.restaurants import nearby_restaurants
+from tools.schemas import (
+    Arguments,
+    Charge,
+    ChargerArgs,
+    Chargers,
+    Estimate,
+    EstimateArgs,
+    RestaurantArgs,
+    Restaurants,
+    Result,
+)
+
+
+class ArgumentError(NearbyError):
+    """Names the argument and its range."""
+
+
+class Tool(NamedTuple):
+    arguments: type[Arguments]
+    result: type[Result]
+    run: Callable[[Tools, Any], Awaitable[Result]]
+
+
+TOOLS: Mapping[str, Tool] = {
+    "charger.find": Tool(ChargerArgs, Chargers, find_chargers),
+    "restaurant.nearby": Tool(RestaurantArgs, Restaurants, nearby_restaurants),
+    "charge.estimate": Tool(EstimateArgs, Estimate, estimate_charge),
+}
+
+
+def _explain(model: type[Arguments], error: ValidationError) -> str:
+    lines = []
+    for fault in error.errors():
+        path, fields = fault["loc"], model.model_fields
+        if len(path) > 1 and path[0] == "charge":
+            path, fields = path[1:], Charge.model_fields
+        if not path:
+            lines.append(fault["msg"].removeprefix("Value error, "))
+        elif (name := str(path[0])) in fields:
+            lines.append(f"{name}: {'required' if fault['type'] == 'missing' else 'expected'}, {fields[name].description}")
+        else:
+            lines.append(f"{name[:40]}: unknown argument; there are {', '.join(fields)}")
+    return "; ".join(list(dict.fromkeys(lines))[:5])
+
+
+async def call(tools: Tools, name: str, arguments: Mapping[str, Any]) -> dict[str, Any]:
+    """Run a tool on JSON-like arguments, and give its JSON-like result. A null argument is an omitted one."""
+    if name not in TOOLS:
+        raise ArgumentError(f"There is no tool {name[:40]!r}; there are {', '.join(TOOLS)}.")
+    tool = TOOLS[name]
+    try:
+        args = tool.arguments.model_validate({key: value for key, value in arguments.items() if value is not None})
+    except ValidationError as error:
+        raise ArgumentError(_explain(tool.arguments, error)) from None
+    return (await tool.run(tools, args)).model_dump(mode="json")
