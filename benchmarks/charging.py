@@ -18,6 +18,7 @@ from tools.schemas import Charge
 
 POST_KW = 172.5
 FOLDS = 5
+WIDEST = 1.2
 Session = dict[str, float | None]
 FACTS = {
     "neither": {},
@@ -77,15 +78,35 @@ def descend(fit: Fit, steps: dict[str, float], known: list[tuple[Charge, float]]
     return fit
 
 
+def share_below(spread: float, fit: Fit, level: str, known: list[tuple[Charge, float]]) -> float:
+    trial = replace(fit, spreads={level: [spread] * 3})
+    return sum(kwh <= delivered(charge, trial) for charge, kwh in known) / len(known)
+
+
 def spread_for(share: float, fit: Fit, level: str, known: list[tuple[Charge, float]]) -> float:
-    """The spread under which `share` of the sessions delivered less than the model."""
-    low, high = -1.2, 0.8
+    low, high = -WIDEST, WIDEST
     for _ in range(12):
         middle = (low + high) / 2
-        trial = replace(fit, spreads={level: [middle] * 3})
-        below = sum(kwh < delivered(charge, trial) for charge, kwh in known) / len(known)
-        low, high = (middle, high) if below < share else (low, middle)
+        low, high = (middle, high) if share_below(middle, fit, level, known) < share else (low, middle)
     return round(middle, 3)
+
+
+def spreads_for(fit: Fit, level: str, known: list[tuple[Charge, float]]) -> list[float]:
+    """The narrowest range that holds 80% of the sessions.
+
+    It is not always the middle 80%: a session that fills the battery is metered above the battery's
+    room, where no estimate may go, and so counts as a miss at any spread.
+    """
+
+    def width(ends: tuple[float, float]) -> float:
+        low, high = (replace(fit, spreads={level: [spread] * 3}) for spread in ends)
+        return sum((delivered(charge, high) - delivered(charge, low)) / kwh for charge, kwh in known)
+
+    reachable = share_below(WIDEST, fit, level, known)
+    shares = [below for below in (0.02, 0.03, 0.04, 0.05, 0.07, 0.1) if below + 0.8 <= reachable]
+    ranges = [(spread_for(s, fit, level, known), spread_for(s + 0.8, fit, level, known)) for s in shares]
+    low, high = min(ranges, key=width)
+    return [low, spread_for(0.5, fit, level, known), high]
 
 
 def fit_to(sessions: list[Session]) -> Fit:
@@ -93,10 +114,7 @@ def fit_to(sessions: list[Session]) -> Fit:
     steps = {"peak_kw": 10, "battery_exponent": 0.1, "knee": 0.1, "end": 0.05, "delay_minutes": 0.5}
     fit = descend(fit, steps, cases(sessions, FACTS["both"]))
     fit = descend(fit, {"car_exponent": 0.1}, cases(sessions, WITH_CAR))
-    spreads = {
-        level: [spread_for(share, fit, level, cases(sessions, facts)) for share in (0.1, 0.5, 0.9)]
-        for level, facts in FACTS.items()
-    }
+    spreads = {level: spreads_for(fit, level, cases(sessions, facts)) for level, facts in FACTS.items()}
     return replace(fit, spreads=spreads)
 
 

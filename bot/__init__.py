@@ -1,0 +1,1 @@
+"""Front ends, the dialogue and its language. Nothing here is public API."""

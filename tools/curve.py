@@ -12,7 +12,7 @@ from typing import Literal, NamedTuple
 
 from tools.schemas import Charge
 
-Outlook = Literal[0, 1, 2]  # a poor session (10th percentile), a middling one, a good one (90th)
+Outlook = Literal[0, 1, 2]  # a poor session, a middling one, a good one: 80% lie between the outer two
 
 TYPICAL_BATTERY_KWH = 70
 TYPICAL_SOC = 31

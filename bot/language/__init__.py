@@ -1,0 +1,1 @@
+"""Sentences into patches: a lexicon as data, one scanner for quantities, and rules over spans."""
