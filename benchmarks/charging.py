@@ -132,7 +132,10 @@ def report(sessions: list[Session]) -> None:
     folds = [shuffled[i::FOLDS] for i in range(FOLDS)]
     fits = [fit_to([s for other in folds if other is not fold for s in other]) for fold in folds]
     print("| known | sessions | median error | range holds | 够 said wrongly |\n|---|---|---|---|---|")
-    rules: dict[str, Callable[[float], float]] = {"power × time": lambda m: POST_KW * m / 60, "1 kWh a minute": float}
+    rules: dict[str, Callable[[float], float]] = {
+        "power × time": lambda m: POST_KW * m / 60,
+        "1 kWh a minute": float,
+    }
     for name, rule in rules.items():
         print(row(f"baseline: {name}", [(*[rule(s["minutes"])] * 3, s["kwh"]) for s in sessions], False))
     for name, (post, facts) in LEVELS.items():
@@ -148,7 +151,11 @@ def write(fit: Fit) -> None:
     values = asdict(fit)
     spreads = values.pop("spreads")
     lines = ["# Written by `python -m benchmarks.charging SESSIONS.csv --write`."]
-    lines += [f"{k} = {v}" for k, v in values.items()] + ["", "[spreads]"] + [f"{k} = {v}" for k, v in spreads.items()]
+    lines += (
+        [f"{k} = {v}" for k, v in values.items()]
+        + ["", "[spreads]"]
+        + [f"{k} = {v}" for k, v in spreads.items()]
+    )
     (Path(__file__).parent.parent / "tools" / "curve.toml").write_text("\n".join(lines) + "\n")
 
 

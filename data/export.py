@@ -17,10 +17,31 @@ from data.model import Place, unpack_plugs
 from data.store.database import transaction
 from data.store.rows import place_columns
 
-COLUMNS = (
-    "kind id name lat lng datum address phone operator cuisine rating price currency tariff hours "
-    "plugs stalls free free_fast status status_at aliases credit"
-).split()
+COLUMNS = [
+    "kind",
+    "id",
+    "name",
+    "lat",
+    "lng",
+    "datum",
+    "address",
+    "phone",
+    "operator",
+    "cuisine",
+    "rating",
+    "price",
+    "currency",
+    "tariff",
+    "hours",
+    "plugs",
+    "stalls",
+    "free",
+    "free_fast",
+    "status",
+    "status_at",
+    "aliases",
+    "credit",
+]
 _SHEET_ROWS = 1_048_575
 _FORMULA = re.compile(r"'*[=+\-@\t\r]")
 Rows = Iterator[list[Any]]
@@ -54,7 +75,9 @@ def _write_csv(rows: Rows, path: Path) -> None:
     with path.open("w", encoding="utf-8-sig", newline="") as file:  # Excel needs the mark to see UTF-8
         writer = csv.writer(file)
         writer.writerow(COLUMNS)
-        writer.writerows([f"'{c}" if isinstance(c, str) and _FORMULA.match(c) else c for c in row] for row in rows)
+        writer.writerows(
+            [f"'{c}" if isinstance(c, str) and _FORMULA.match(c) else c for c in row] for row in rows
+        )
 
 
 def _write_xlsx(rows: Rows, path: Path) -> None:
@@ -65,7 +88,9 @@ def _write_xlsx(rows: Rows, path: Path) -> None:
                 sheet = workbook.add_worksheet()
                 sheet.write_row(0, 0, COLUMNS)
             for column, cell in enumerate(row):  # `write` would take {=1+1} for a formula
-                (sheet.write_string if isinstance(cell, str) else sheet.write)(index % _SHEET_ROWS + 1, column, cell)
+                (sheet.write_string if isinstance(cell, str) else sheet.write)(
+                    index % _SHEET_ROWS + 1, column, cell
+                )
 
 
 def _write_geojson(rows: Rows, path: Path) -> None:

@@ -51,7 +51,9 @@ def _as_written(text: str) -> str | None:
         text = re.sub(pattern, replacement, text)
     text = re.sub(
         rf"{_WEEK}[一二三四五六日天](?:(?:{_TO}|、)?{_WEEK}?[一二三四五六日天])*",
-        lambda days: re.sub("[一二三四五六日天]", lambda day: f" {_CHINESE_DAYS[day[0]]} ", re.sub(_WEEK, "", days[0])),
+        lambda days: re.sub(
+            "[一二三四五六日天]", lambda day: f" {_CHINESE_DAYS[day[0]]} ", re.sub(_WEEK, "", days[0])
+        ),
         text,
     )
     text = re.sub(

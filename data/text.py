@@ -10,7 +10,9 @@ from opencc import OpenCC
 
 HAN = "\u3400-\u9fff\U00020000-\U0003134f"
 _WORD = re.compile(f"[{HAN}]+|[^\\W_{HAN}]+")
-_UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u200b\u202a-\u202e\u2066-\u2069\ud800-\udfff\ufeff\ufffe\uffff]")
+_UNPRINTABLE = re.compile(
+    "[\x00-\x1f\x7f-\x9f\u200b\u202a-\u202e\u2066-\u2069\ud800-\udfff\ufeff\ufffe\uffff]"
+)
 _CHOICE = re.compile(r"\{([^}]*)\}")
 
 

@@ -43,7 +43,9 @@ def _vacancy(status: Status | None, search: Search) -> tuple[Vacancy, int | None
     if search.stale_after is not None and status.at < search.now - search.stale_after:
         return "unknown", None
     free = status.free
-    if search.dc is not None and status.free_fast is not None:  # a free slow stall is no use to one who asked for fast
+    if (
+        search.dc is not None and status.free_fast is not None
+    ):  # a free slow stall is no use to one who asked for fast
         free = status.free_fast if search.dc else free - status.free_fast
     return "out_of_order" if status.broken else "vacant" if free > 0 else "full", free
 

@@ -78,7 +78,9 @@ def car_limit(charge: Charge, dc: bool) -> float | None:
     return charge.car_max_kw if dc else charge.car_max_ac_kw or charge.car_max_kw
 
 
-def curve(charge: Charge, post_kw: float, dc: bool, rough: bool, outlook: Outlook, fit: Fit = FITTED) -> Curve:
+def curve(
+    charge: Charge, post_kw: float, dc: bool, rough: bool, outlook: Outlook, fit: Fit = FITTED
+) -> Curve:
     spread = fit.spreads[known_of(charge)][outlook]
     battery = charge.battery_kwh or TYPICAL_BATTERY_KWH * exp(0.8 * spread)
     soc = (max(0.0, TYPICAL_SOC - 50 * spread) if charge.soc_now is None else charge.soc_now) / 100

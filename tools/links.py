@@ -14,7 +14,9 @@ _TYPED = re.compile(
     r"|^\s*([-+]?\d{1,3}(?:\.\d+)?)\s*[,，]\s*([-+]?\d{1,3}(?:\.\d+)?)\s*$",
     re.IGNORECASE,
 )
-_MAP_HOSTS = re.compile(r"(?:^|\.)(amap|gaode|baidu|google|goo|apple|openstreetmap|osm)\.[a-z.]+$|^maps\.(apple)$")
+_MAP_HOSTS = re.compile(
+    r"(?:^|\.)(amap|gaode|baidu|google|goo|apple|openstreetmap|osm)\.[a-z.]+$|^maps\.(apple)$"
+)
 _BAIDU_DATUMS: dict[str, Datum] = {"wgs84": "wgs84", "gcj02": "gcj02", "bd09ll": "bd09"}
 
 
@@ -45,20 +47,28 @@ def _read_link(link: str, maker: str) -> Point | None:
     if maker in ("amap", "gaode"):
         pair = _first_pair(values("position", "to", "location", "center"))
         pair = pair and (pair[1], pair[0])
-        pair = pair or _first_pair(values("q", "p"), f"(?:^|,){_PAIR}") or _first_pair([",".join(values("lat", "lng", "lon"))])
+        pair = (
+            pair
+            or _first_pair(values("q", "p"), f"(?:^|,){_PAIR}")
+            or _first_pair([",".join(values("lat", "lng", "lon"))])
+        )
         datum = "wgs84" if values("coordinate") == ["wgs84"] else "gcj02"
     elif maker == "baidu":
         pair = _first_pair(values("location", "destination", "latlng", "center"))
         datum = _BAIDU_DATUMS.get([*values("coord_type"), "bd09ll"][0])
     elif maker in ("openstreetmap", "osm"):
-        pair = _first_pair([",".join(values("mlat", "mlon"))]) or _first_pair(whole, r"map=[\d.]+/(-?\d+\.?\d*)/(-?\d+\.?\d*)")
+        pair = _first_pair([",".join(values("mlat", "mlon"))]) or _first_pair(
+            whole, r"map=[\d.]+/(-?\d+\.?\d*)/(-?\d+\.?\d*)"
+        )
         datum = "wgs84"
     elif maker == "geo":
         pair, datum = _first_pair(values("q")) or _first_pair(whole, f"^(?i:geo):{_PAIR}"), "wgs84"
         pair = None if pair == (0, 0) else pair
     else:  # the pin comes before the middle of the view
         pair = _first_pair(whole, r"!3d(-?\d+\.?\d*)!4d(-?\d+\.?\d*)")
-        pair = pair or _first_pair(values("q", "query", "destination", "daddr", "coordinate", "ll", "sll", "center"))
+        pair = pair or _first_pair(
+            values("q", "query", "destination", "daddr", "coordinate", "ll", "sll", "center")
+        )
         pair = pair or _first_pair(whole, f"/(?:place|search)/{_PAIR}") or _first_pair(whole, f"/@{_PAIR}")
     return _point(*pair, datum) if pair and datum else None
 
@@ -92,7 +102,11 @@ def navigation_links(point: Point, name: str, *, walking: bool) -> dict[str, str
 
     mode = "walking" if walking else "driving"
     mainland = {
-        "amap": link("https://uri.amap.com/navigation", to=f"{map_lng},{map_lat},{label}", mode="walk" if walking else "car"),
+        "amap": link(
+            "https://uri.amap.com/navigation",
+            to=f"{map_lng},{map_lat},{label}",
+            mode="walk" if walking else "car",
+        ),
         "baidu": link(
             "https://api.map.baidu.com/marker",
             location=f"{lat},{lng}",
@@ -104,7 +118,9 @@ def navigation_links(point: Point, name: str, *, walking: bool) -> dict[str, str
         ),
     }
     return (mainland if on_mainland(point) else {}) | {
-        "google": link("https://www.google.com/maps/dir/", api="1", destination=f"{map_lat},{map_lng}", travelmode=mode),
+        "google": link(
+            "https://www.google.com/maps/dir/", api="1", destination=f"{map_lat},{map_lng}", travelmode=mode
+        ),
         "apple": link("https://maps.apple.com/", daddr=f"{map_lat},{map_lng}", dirflg=mode[0]),
         "osm": link("https://www.openstreetmap.org/", mlat=lat, mlon=lng) + f"#map=17/{lat}/{lng}",
     }

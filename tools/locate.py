@@ -64,7 +64,9 @@ async def locate(tools: Tools, name: str, near: Point | None) -> list[Candidate]
     if tools.amap:
         places = await tools.in_time(tools.amap.named(name, near))
         if places:
-            return candidates(places[:1], AMAP_SOURCE)  # a choice would have to be stored, which its terms forbid
+            return candidates(
+                places[:1], AMAP_SOURCE
+            )  # a choice would have to be stored, which its terms forbid
         failed = places is None
     if tools.geocoder:
         places = await tools.in_time(tools.geocoder.named(name))

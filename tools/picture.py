@@ -17,7 +17,13 @@ _TILE = 256
 _FINE = 2  # drawn at twice the size, for smooth edges
 _PIN = 17
 _INK, _BLUE = "#1f2933", "#1a6fd4"
-COLOURS = {"vacant": "#1b8a4b", "full": "#d2402f", "out_of_order": "#2b2b2b", "unknown": "#7d8791", "place": "#d9730d"}
+COLOURS = {
+    "vacant": "#1b8a4b",
+    "full": "#d2402f",
+    "out_of_order": "#2b2b2b",
+    "unknown": "#7d8791",
+    "place": "#d9730d",
+}
 
 
 class Pin(NamedTuple):
@@ -53,7 +59,12 @@ class _View:
         side = self.world / count
         left, top = (share * self.world - SIZE / 2 for share in self._share(self.centre))
         return {
-            (x % count, y): (round(x * side - left), round(y * side - top), round((x + 1) * side - left), round((y + 1) * side - top))
+            (x % count, y): (
+                round(x * side - left),
+                round(y * side - top),
+                round((x + 1) * side - left),
+                round((y + 1) * side - top),
+            )
             for x in range(floor(left / side), floor((left + SIZE) / side) + 1)
             for y in range(max(0, floor(top / side)), min(count, floor((top + SIZE) / side) + 1))
         }
@@ -68,7 +79,9 @@ class _Canvas:
         self.image = background.resize((SIZE * _FINE, SIZE * _FINE))
         self._draw = ImageDraw.Draw(self.image, "RGBA")
 
-    def disc(self, x: float, y: float, radius: float, fill: str | None, outline: str, width: float = 2) -> None:
+    def disc(
+        self, x: float, y: float, radius: float, fill: str | None, outline: str, width: float = 2
+    ) -> None:
         self._draw.circle((x * _FINE, y * _FINE), radius * _FINE, fill, outline, round(width * _FINE))
 
     def line(self, *points: tuple[float, float], colour: str = _INK, width: float = 2) -> None:
@@ -76,14 +89,20 @@ class _Canvas:
 
     def text(self, x: float, y: float, text: str, size: int, anchor: str, colour: str = _INK) -> None:
         font, halo = ImageFont.load_default(size * _FINE), 0 if colour == "white" else 2 * _FINE
-        self._draw.text((x * _FINE, y * _FINE), text, colour, font, anchor, stroke_width=halo, stroke_fill="white")
+        self._draw.text(
+            (x * _FINE, y * _FINE), text, colour, font, anchor, stroke_width=halo, stroke_fill="white"
+        )
 
 
 def _spread(spots: list[tuple[float, float]]) -> list[tuple[float, float]]:
     """Move a pin aside where it would cover the centre or an earlier pin."""
     taken = [(SIZE / 2, SIZE / 2)]
     for x, y in spots:
-        tries = ((x + ring * _PIN * sin(i * pi / 4), y - ring * _PIN * cos(i * pi / 4)) for ring in range(9) for i in range(8))
+        tries = (
+            (x + ring * _PIN * sin(i * pi / 4), y - ring * _PIN * cos(i * pi / 4))
+            for ring in range(9)
+            for i in range(8)
+        )
         clear = (spot for spot in tries if all(abs(complex(*spot) - complex(*t)) > 2 * _PIN for t in taken))
         taken.append(next(clear, (x, y)))
     return taken[1:]
@@ -92,7 +111,9 @@ def _spread(spots: list[tuple[float, float]]) -> list[tuple[float, float]]:
 def _draw(view: _View, radius: float, pins: Sequence[Pin], tiles: list[bytes], credit: str) -> bytes:
     background = Image.new("RGB", (SIZE, SIZE), "#f5f6f2")
     for tile, (left, top, right, bottom) in zip(tiles, view.tiles().values(), strict=False):
-        background.paste(Image.open(io.BytesIO(tile)).convert("RGB").resize((right - left, bottom - top)), (left, top))
+        background.paste(
+            Image.open(io.BytesIO(tile)).convert("RGB").resize((right - left, bottom - top)), (left, top)
+        )
     canvas, middle, reach = _Canvas(background), SIZE / 2, radius / view.metres_per_pixel
     if not tiles:
         canvas.line((0, middle), (SIZE, middle), colour="#dfe3dc", width=1)
@@ -128,5 +149,7 @@ async def draw_map(tools: Tools, centre: Point, radius: float, pins: Sequence[Pi
         asking = asyncio.gather(*(tools.tiles.tile(view.zoom, *tile) for tile in view.tiles()))
         if tiles := await tools.in_time(asking):
             with suppress(OSError):  # a tile that does not decode
-                return Picture(await asyncio.to_thread(_draw, view, radius, pins, tiles, tools.tiles.attribution), False)
+                return Picture(
+                    await asyncio.to_thread(_draw, view, radius, pins, tiles, tools.tiles.attribution), False
+                )
     return Picture(await asyncio.to_thread(_draw, view, radius, pins, [], ""), tools.tiles is not None)

@@ -21,7 +21,9 @@ async def nearby_restaurants(tools: Tools, args: RestaurantArgs) -> Restaurants:
     """Find restaurants around a position, nearest first. A cuisine also finds its other names and its kinds."""
     search = restaurant_search(tools, args)
     found, notices = await run_search(tools, search, args.keyword)
-    return Restaurants(total=found.total, notices=notices, items=[restaurant_item(h, search.now) for h in found.hits])
+    return Restaurants(
+        total=found.total, notices=notices, items=[restaurant_item(h, search.now) for h in found.hits]
+    )
 
 
 async def cuisines_nearby(tools: Tools, args: RestaurantArgs) -> list[str]:

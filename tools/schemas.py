@@ -37,11 +37,15 @@ class Charge(Arguments):
 
     minutes: float | None = Field(None, ge=0, le=2880, description="time plugged in, in minutes, 0 to 2880")
     need_kwh: float | None = Field(None, ge=0, le=1000, description="energy wanted, in kWh, 0 to 1000")
-    need_km: float | None = Field(None, gt=0, le=2000, description="range wanted on leaving, in km, up to 2000")
+    need_km: float | None = Field(
+        None, gt=0, le=2000, description="range wanted on leaving, in km, up to 2000"
+    )
     battery_kwh: float | None = Field(None, ge=1, le=1000, description="battery size, in kWh, 1 to 1000")
     soc_now: float | None = Field(None, ge=0, le=100, description="charge now, in percent, 0 to 100")
     soc_target: float | None = Field(None, ge=0, le=100, description="charge wanted, in percent, 0 to 100")
-    car_max_kw: float | None = Field(None, ge=1, le=1500, description="the most the car takes, in kW, 1 to 1500")
+    car_max_kw: float | None = Field(
+        None, ge=1, le=1500, description="the most the car takes, in kW, 1 to 1500"
+    )
     car_max_ac_kw: float | None = Field(
         None, ge=1, le=44, description="the most the car takes at a slow post, in kW, 1 to 44"
     )
@@ -61,7 +65,9 @@ class EstimateArgs(Charge):
 
 class Estimate(Result):
     minutes: float | None = Field(description="minutes plugged in, as given")
-    kwh: float | None = Field(description="upper bound in kWh: power × time, capped by the car and the battery")
+    kwh: float | None = Field(
+        description="upper bound in kWh: power × time, capped by the car and the battery"
+    )
     power_kw: float = Field(description="kW as used: the lower of the post's and the car's")
     rough: bool = Field(description="true where the post's power was assumed: 60 kW fast, 7 kW slow")
     likely_kwh: float | None = Field(description="kWh that a real session most likely delivers")
@@ -70,7 +76,9 @@ class Estimate(Result):
     knowledge: Literal["power_unknown", "post", "post_and_car"]
     need_kwh: float | None = Field(description="kWh needed, as given or worked out")
     enough: bool | None = Field(description="whether likely_kwh meets the need; null where none is known")
-    verdict: Literal["enough", "marginal", "short"] | None = Field(description="marginal: the need is in the range")
+    verdict: Literal["enough", "marginal", "short"] | None = Field(
+        description="marginal: the need is in the range"
+    )
     shortfall_kwh: float | None = Field(description="kWh by which likely_kwh misses the need")
     minutes_needed: int | None = Field(description="likely minutes to meet the need; null if it may not fit")
     minutes_low: int | None = Field(description="lower end of the 80% range, in minutes")
@@ -81,10 +89,14 @@ class Estimate(Result):
 
 
 class SearchArgs(Arguments):
-    keyword: Words | None = Field(None, description=f"in the name, cuisine or operator (any of them): {_WORDS}")
+    keyword: Words | None = Field(
+        None, description=f"in the name, cuisine or operator (any of them): {_WORDS}"
+    )
     exclude: Words | None = Field(None, description=f"words that rule a place out: {_WORDS}")
     open_now: bool = Field(False, description="true or false: only places known to be open")
-    unknown: bool = Field(False, description="true or false: list instead the places that a filter cannot judge")
+    unknown: bool = Field(
+        False, description="true or false: list instead the places that a filter cannot judge"
+    )
     limit: int = Field(20, ge=1, le=200, description="items to return, 1 to 200")
     offset: int = Field(0, ge=0, le=10_000_000, description="items to skip, 0 to 10000000")
 
@@ -93,16 +105,29 @@ class ChargerArgs(SearchArgs):
     lat: float | None = Field(None, ge=-90, le=90, description=_LAT)
     lng: float | None = Field(None, ge=-180, le=180, description=_LNG)
     radius: float | None = Field(
-        None, ge=MIN_RADIUS_M, le=MAX_RADIUS_M["charger"], description="in metres, 100 to 20000; no cap when omitted"
+        None,
+        ge=MIN_RADIUS_M,
+        le=MAX_RADIUS_M["charger"],
+        description="in metres, 100 to 20000; no cap when omitted",
     )
     type: ChargerType | None = Field(None, description=_TYPE)
-    free_only: bool = Field(False, description="true or false: only sites with a fresh count of vacant stalls")
+    free_only: bool = Field(
+        False, description="true or false: only sites with a fresh count of vacant stalls"
+    )
     min_power_kw: float | None = Field(None, ge=0, le=1500, description="in kW, 0 to 1500")
     plug: Plug | None = Field(None, description="gbt, ccs1, ccs2, chademo, type1, type2 or nacs")
-    fits: list[Plug] = Field([], description="a list of the plugs that a car takes; unknown plugs are let through")
-    price_max: float | None = Field(None, ge=0, description="price per kWh in the place's currency, 0 or more")
-    food_within: int | None = Field(None, ge=50, le=1000, description="a restaurant within metres, 50 to 1000")
-    charge: Charge | None = Field(None, description="an object of charge.estimate's facts, to estimate each site")
+    fits: list[Plug] = Field(
+        [], description="a list of the plugs that a car takes; unknown plugs are let through"
+    )
+    price_max: float | None = Field(
+        None, ge=0, description="price per kWh in the place's currency, 0 or more"
+    )
+    food_within: int | None = Field(
+        None, ge=50, le=1000, description="a restaurant within metres, 50 to 1000"
+    )
+    charge: Charge | None = Field(
+        None, description="an object of charge.estimate's facts, to estimate each site"
+    )
     sort: Literal["distance", "power", "price", "soonest"] = Field(
         "distance", description="distance, power, price or soonest (driving plus charging)"
     )
@@ -121,7 +146,9 @@ class ChargerArgs(SearchArgs):
 class RestaurantArgs(SearchArgs):
     lat: float = Field(ge=-90, le=90, description=_LAT)
     lng: float = Field(ge=-180, le=180, description=_LNG)
-    radius: float = Field(1000, ge=MIN_RADIUS_M, le=MAX_RADIUS_M["restaurant"], description="in metres, 100 to 5000")
+    radius: float = Field(
+        1000, ge=MIN_RADIUS_M, le=MAX_RADIUS_M["restaurant"], description="in metres, 100 to 5000"
+    )
     min_rating: float | None = Field(None, ge=0, le=5, description="in stars, 0 to 5")
     price_min: float | None = Field(None, ge=0, description="per person in the place's currency, 0 or more")
     price_max: float | None = Field(None, ge=0, description="per person in the place's currency, 0 or more")

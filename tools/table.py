@@ -49,7 +49,9 @@ def _explain(model: type[Arguments], error: ValidationError) -> str:
         if not path:
             lines.append(fault["msg"].removeprefix("Value error, "))
         elif (name := str(path[0])) in fields:
-            lines.append(f"{name}: {'required' if fault['type'] == 'missing' else 'expected'}, {fields[name].description}")
+            lines.append(
+                f"{name}: {'required' if fault['type'] == 'missing' else 'expected'}, {fields[name].description}"
+            )
         else:
             lines.append(f"{name[:40]}: unknown argument; there are {', '.join(fields)}")
     return "; ".join(list(dict.fromkeys(lines))[:5])
@@ -61,7 +63,9 @@ async def call(tools: Tools, name: str, arguments: Mapping[str, Any]) -> dict[st
         raise ArgumentError(f"There is no tool {name[:40]!r}; there are {', '.join(TOOLS)}.")
     tool = TOOLS[name]
     try:
-        args = tool.arguments.model_validate({key: value for key, value in arguments.items() if value is not None})
+        args = tool.arguments.model_validate(
+            {key: value for key, value in arguments.items() if value is not None}
+        )
     except ValidationError as error:
         raise ArgumentError(_explain(tool.arguments, error)) from None
     return (await tool.run(tools, args)).model_dump(mode="json")

@@ -13,10 +13,30 @@ ABOUT = 0.2  # 人均一百左右 is 80 to 120
 _BOUNDS = frozenset({"at_most", "at_least", "about"})
 _TO_CUE = QUIET | _BOUNDS | {"around", "at", "have", "with", "find", "not", "here", "nearby"}
 _TO_CUE_AFTER = QUIET | _BOUNDS | {"of", "around"}
-_POSTPOSED = ("以", "之", "内", "左", "上", "往", "朝", "起", "打", "封", "开", "出", "前", "or ", "and ", "tops", "ish")
+_POSTPOSED = (
+    "以",
+    "之",
+    "内",
+    "左",
+    "上",
+    "往",
+    "朝",
+    "起",
+    "打",
+    "封",
+    "开",
+    "出",
+    "前",
+    "or ",
+    "and ",
+    "tops",
+    "ish",
+)
 _UNIT_BY_CUE = {"price": "money", "rating": "score", "power": "kw", "car_max": "kw", "battery": "kwh"}
 # Also the stuff of names: 三里屯, 三元桥, 85度C.
-_LOOSE_UNITS = frozenset({"里", "元", "块", "分", "星", "度", "成", "刻", "文", "位", "人", "欧", "刀", "迈", "瓦", "k", "m", "h"})
+_LOOSE_UNITS = frozenset(
+    {"里", "元", "块", "分", "星", "度", "成", "刻", "文", "位", "人", "欧", "刀", "迈", "瓦", "k", "m", "h"}
+)
 _FARTHEST_SEARCH_M = 25_000
 
 
@@ -29,7 +49,9 @@ class _Amount:
         self.after = sentence.beside(index, 1, _TO_CUE_AFTER)
         following = sentence.beside(sentence.seek(index, 1, _TO_CUE_AFTER), 1, QUIET | _BOUNDS)
         # In 五十以内评分四分 the cue after the first number belongs to the second.
-        self.cue_after = "" if following.role == "quantity" and self.after.role != "break" else self.after.role
+        self.cue_after = (
+            "" if following.role == "quantity" and self.after.role != "break" else self.after.role
+        )
         if following.role == "quantity" and sentence.at(index + 1).role == "of":
             self.cue_after = self.after.role
         self.bound = self._bound()
@@ -50,14 +72,20 @@ class _Amount:
             return after.role
         if sentence.word(after) == "一下" and self.quantity.unit == "money":  # a common slip for 以下
             return "at_most"
-        if before.role in _BOUNDS and (sentence.word(before) == "起码" or not sentence.word(before).startswith(_POSTPOSED)):
+        if before.role in _BOUNDS and (
+            sentence.word(before) == "起码" or not sentence.word(before).startswith(_POSTPOSED)
+        ):
             flipped = {"at_most": "at_least", "at_least": "at_most"}.get(before.role, before.role)
             return flipped if sentence.beside(before_at, -1).role == "not" else before.role
         return None
 
     def is_in_a_name(self) -> bool:
         sentence, token, quantity = self.sentence, self.token, self.quantity
-        loose = quantity.unit_word in _LOOSE_UNITS or not quantity.unit or (quantity.unit == "m" and quantity.value < 20)
+        loose = (
+            quantity.unit_word in _LOOSE_UNITS
+            or not quantity.unit
+            or (quantity.unit == "m" and quantity.value < 20)
+        )
         if not loose or self.bound or self.before.role in _UNIT_BY_CUE:
             return False
         left, right = sentence.at(self.index - 1), sentence.at(self.index + 1)
@@ -71,7 +99,15 @@ class _Amount:
         if unit == "score" and (value > 5 or before in (*METRES_PER_MINUTE, "charge", "wait")):
             return "min" if self.quantity.unit_word == "分" and before != "rating" and self.kind else None
         if unit == "degree":
-            cued = {before, self.cue_after} & {"battery", "charge", "charge_to", "need", "my_car", "remain", "car"}
+            cued = {before, self.cue_after} & {
+                "battery",
+                "charge",
+                "charge_to",
+                "need",
+                "my_car",
+                "remain",
+                "car",
+            }
             return "kwh" if cued or self.kind == "charger" else None
         if unit:
             return unit
@@ -81,16 +117,33 @@ class _Amount:
             return "percent"
         if cued_unit := _UNIT_BY_CUE.get(before) or _UNIT_BY_CUE.get(self.cue_after):
             return cued_unit
-        if (self.bound or self.quantity.low) and self.kind != "charger" and (self.kind or len(self.sentence.tokens) <= 4):
-            return "score" if value <= 5 and self.bound == "at_least" else "money" if value > 5 and self.bound else None
+        if (
+            (self.bound or self.quantity.low)
+            and self.kind != "charger"
+            and (self.kind or len(self.sentence.tokens) <= 4)
+        ):
+            return (
+                "score"
+                if value <= 5 and self.bound == "at_least"
+                else "money"
+                if value > 5 and self.bound
+                else None
+            )
         return None
 
     def distance(self) -> Slots | None:
         metres = self.quantity.value
         if self.before.role == "remain":
             return None
-        driving_on = self.before.role in ("range", "charge", "need", "drive", "target", "charge_to") and metres > _FARTHEST_SEARCH_M
-        if self.cue_after == "range" or self.before.role == "range" or (driving_on and self.bound != "at_most"):
+        driving_on = (
+            self.before.role in ("range", "charge", "need", "drive", "target", "charge_to")
+            and metres > _FARTHEST_SEARCH_M
+        )
+        if (
+            self.cue_after == "range"
+            or self.before.role == "range"
+            or (driving_on and self.bound != "at_most")
+        ):
             return {"need_km": metres / 1000}
         return None if self.bound == "at_least" else {"radius_m": round(metres)}
 
@@ -101,24 +154,41 @@ class _Amount:
         mode = next((cue for cue in (after, before) if cue in METRES_PER_MINUTE), None)
         if before in ("charge", "stay") and self.sentence.at(self.index + 1).role not in METRES_PER_MINUTE:
             return {"charge_minutes": minutes} if before == "charge" or self.kind == "charger" else None
-        charging_next = after == "charge" or (after == "state" and {"soc_target", "intent"} & self.after.value.keys())
+        charging_next = after == "charge" or (
+            after == "state" and {"soc_target", "intent"} & self.after.value.keys()
+        )
         away = self.sentence.word(self.sentence.at(self.index + 1)) in ("away", "from here", "from me")
         travelling = after == "travel" or before == "travel" or away
-        within = self.bound == "at_most" and not charging_next and self.sentence.word(self.sentence.at(self.index - 1)) != "最多"
+        within = (
+            self.bound == "at_most"
+            and not charging_next
+            and self.sentence.word(self.sentence.at(self.index - 1)) != "最多"
+        )
         if not mode and not travelling and not within and (self.kind == "charger" or charging_next):
             return {"charge_minutes": minutes}
         if not mode and not travelling and not within:
             return None
         stated = (token.role for token in self.sentence.tokens[max(0, self.index - 12) : self.index + 12])
         mode = mode or next((role for role in stated if role in METRES_PER_MINUTE), None)
-        return {"radius_m": round(minutes * METRES_PER_MINUTE[mode or ("drive" if self.kind == "charger" else "walk")])}
+        return {
+            "radius_m": round(
+                minutes * METRES_PER_MINUTE[mode or ("drive" if self.kind == "charger" else "walk")]
+            )
+        }
 
     def energy(self) -> Slots | None:
         before, after = self.before.role, self.cue_after
         if before == "remain" or (after == "remain" and self.sentence.word(self.after).isascii()):
             return {"left_kwh": self.quantity.value}
-        car_follows = self.sentence.word(self.sentence.beside(self.index, 1, {"of"})) in ("车", "电车", "car", "ev")
-        is_battery = before in ("battery", "my_car", "car") or self.after.role in ("battery", "car") or car_follows
+        car_follows = self.sentence.word(self.sentence.beside(self.index, 1, {"of"})) in (
+            "车",
+            "电车",
+            "car",
+            "ev",
+        )
+        is_battery = (
+            before in ("battery", "my_car", "car") or self.after.role in ("battery", "car") or car_follows
+        )
         needed = before in ("need", "charge", "target", "charge_to")
         return {"battery_kwh" if is_battery and not needed else "need_kwh": self.quantity.value}
 
@@ -139,7 +209,14 @@ class _Amount:
         if self.quantity.low is not None:
             return {"soc_now": self.quantity.low, "soc_target": value}
         previous = self.sentence.word(self.sentence.at(self.index - 1))
-        aimed = before in ("target", "charge_to", "need") or previous in ("up to", "够到", "达到", "能到", "want", "get to")
+        aimed = before in ("target", "charge_to", "need") or previous in (
+            "up to",
+            "够到",
+            "达到",
+            "能到",
+            "want",
+            "get to",
+        )
         cued_now = before in ("remain", "battery") or self.cue_after in ("remain", "battery")
         return {"soc_target" if aimed or ("soc_now" in held and not cued_now) else "soc_now": value}
 
@@ -173,7 +250,9 @@ def _corrected(amount: _Amount, last: tuple[Quantity, Slots] | None) -> Slots | 
     if last is None or len(last[1]) != 1 or quantity.unit not in (None, last[0].unit) or not last[0].value:
         return None
     marker = sentence.beside(amount.index, -1, QUIET | _BOUNDS | {"break", "find"})
-    if marker.role != "correct" and not (marker.role == "not" and sentence.beside(amount.index, -1).role == "break"):
+    if marker.role != "correct" and not (
+        marker.role == "not" and sentence.beside(amount.index, -1).role == "break"
+    ):
         return None
     ((slot, value),) = last[1].items()
     is_bare_km = not quantity.unit and last[0].unit == "m" and quantity.value < 50
@@ -196,7 +275,9 @@ def read_amounts(sentence: Sentence, kind: str | None) -> None:
             held, last = held | slots, (quantity, slots)
             denied = sentence.word(sentence.at(index - 1)) in ("不是", "唔系", "not")
             per_person = kind is None and "price" in (amount.before.role, amount.cue_after)
-            implied = {"kind": "restaurant"} if per_person and slots.keys() & {"price_min", "price_max"} else {}
+            implied = (
+                {"kind": "restaurant"} if per_person and slots.keys() & {"price_min", "price_max"} else {}
+            )
             changes.append((token, "filler", None) if denied else (token, "amount", implied | slots))
         elif quantity.unit == "count":
             changes.append((token, "filler", None))

@@ -62,7 +62,9 @@ def lexicon() -> Lexicon:
         for effects, entry in tables["states"].items():
             pairs = (effect.split("=") for effect in effects.split())
             entries.append((entry, Meaning("state", {slot: _value(value) for slot, value in pairs})))
-        entries += [(entry, Meaning("quantity", _amount(amount))) for amount, entry in tables["quantities"].items()]
+        entries += [
+            (entry, Meaning("quantity", _amount(amount))) for amount, entry in tables["quantities"].items()
+        ]
         for amount, entry in tables["units"].items():
             built.units |= dict.fromkeys(spellings(fold(entry)), _amount(amount))
         built.letters |= tables.get("letters", {})

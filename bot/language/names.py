@@ -6,9 +6,12 @@ from bot.language.lexicon import lexicon
 from bot.language.scanner import Token
 from bot.language.sentence import QUIET, Sentence, kind_of
 
-_SOLID = frozenset({"unknown", "food", "shop", "place", "city", "operator", "saved"})
+_SOLID = frozenset({"unknown", "food", "shop", "place", "city", "operator", "home", "work"})
+_SAVED = frozenset({"home", "work"})
 _INSIDE = _SOLID | {"glue", "lead", "tail", "number"}
-_CUES = frozenset({"walk", "cycle", "drive", "price", "rating", "power", "battery", "amenity", "travel", "range"})
+_CUES = frozenset(
+    {"walk", "cycle", "drive", "price", "rating", "power", "battery", "amenity", "travel", "range"}
+)
 _LONGEST = 40
 
 
@@ -29,16 +32,25 @@ def _joins(sentence: Sentence, index: int, run: list[Token]) -> bool:
             return False
     if token.role in _INSIDE:
         return True
-    if token.role == "and" and token.end - token.start == 1 and after.role == "unknown" and after.start == token.end:
+    if (
+        token.role == "and"
+        and token.end - token.start == 1
+        and after.role == "unknown"
+        and after.start == token.end
+    ):
         # 颐和园 and 和牛 are names; 海参和鲍鱼 is two.
         if sentence.word(token) in "和同定":
             opens = not run and sentence.at(index - 1).role in ("eat", "at", "around", "not_eat")
             return opens or (len(run) == 1 and run[0].role == "unknown" and run[0].end - run[0].start == 1)
     if token.role in _CUES or (kind_of(token) == "restaurant" and len(token.value) == 1):
-        touching = after.role == "unknown" and after.start == token.end and sentence.folded[token.start] > "\u3400"
+        touching = (
+            after.role == "unknown" and after.start == token.end and sentence.folded[token.start] > "\u3400"
+        )
         opens = sentence.at(index - 1).role in ("at", "have", "eat") and token.role != "amenity"
         ends_place = bool(run) and token.role == "amenity" and after.role == "nearby"
-        return ends_place or (touching and (opens or (bool(run) and run[-1].role == "unknown" and token.role != "state")))
+        return ends_place or (
+            touching and (opens or (bool(run) and run[-1].role == "unknown" and token.role != "state"))
+        )
     return False
 
 
@@ -46,11 +58,17 @@ def _trimmed(sentence: Sentence, run: list[Token], before: Token, after: Token) 
     first, last = 0, len(run)
     located = before.role in ("at", "around") or after.role == "nearby"
     # Right after 吃 a word like 妈妈 is the start of a dish, not a companion.
-    keeps = before.role in ("eat", "at") and len(sentence.word(run[0])) > 1 and not sentence.word(run[0]).isascii()
+    keeps = (
+        before.role in ("eat", "at")
+        and len(sentence.word(run[0])) > 1
+        and not sentence.word(run[0]).isascii()
+    )
     keeps = keeps and not (len(run) == 2 and run[1].value == "cuisine")  # but 正宗川菜 is 川菜
     while first < last and run[first].role in ("glue", "lead") and not keeps:
         first += 1
-    while first < last and (run[last - 1].role in ("glue", "number") or (run[last - 1].role == "tail" and not located)):
+    while first < last and (
+        run[last - 1].role in ("glue", "number") or (run[last - 1].role == "tail" and not located)
+    ):
         last -= 1
     too_short = last > first and run[last - 1].end - run[first].start == 1 and run[first].role == "unknown"
     if first < last < len(run) and (run[last].role == "number" or (too_short and before.role == "eat")):
@@ -114,21 +132,31 @@ def _is_place(sentence: Sentence, index: int, kind: str | None) -> bool:
     roles, word = token.value.roles, sentence.word(token)
     edible = token.value.parts[-1].role in ("food", "shop") or roles == {"operator"}
     if after.role == "nearby":
-        return before.role not in ("eat", "not_eat", "not") and not (roles == {"food"} and token.value.parts[0].value == "dish")
+        return before.role not in ("eat", "not_eat", "not") and not (
+            roles == {"food"} and token.value.parts[0].value == "dish"
+        )
     if before.role == "at":
         return True
     if before.role == "around" or sentence.word(before) == "around":
         return not edible and (kind is not None or sentence.word(before) not in ("in", "at", "在"))
-    if sentence.word(sentence.at(index - 1)) in ("of", "from") and sentence.beside(index, -1).role in ("amount", "walk", "drive") and not edible:
+    if (
+        sentence.word(sentence.at(index - 1)) in ("of", "from")
+        and sentence.beside(index, -1).role in ("amount", "walk", "drive")
+        and not edible
+    ):
         return True
-    if edible or before.role in ("eat", "not_eat", "not", "with") or not kind or "saved" in roles:
-        return "saved" in roles and len(roles) == 1 and after.role in ("what", "have")
+    if edible or before.role in ("eat", "not_eat", "not", "with") or not kind or roles <= _SAVED:
+        return roles <= _SAVED and after.role in ("what", "have")
     if roles == {"city"}:
         return after.role in ("what", "have") or sentence.at(index + 1).role == "of"
     named_like_one = len(word) > 1 and (word[-1] in "边旁" or _ends_like("place", word))
     if before.role in ("have", "what"):
         return False
-    return "place" in roles or (named_like_one and after.role != "dish_mark") or (after.role == "what" and len(word) > 1)
+    return (
+        "place" in roles
+        or (named_like_one and after.role != "dish_mark")
+        or (after.role == "what" and len(word) > 1)
+    )
 
 
 def _is_wanted(sentence: Sentence, index: int, kind: str | None, listing: bool, asking: bool) -> bool:
@@ -139,9 +167,13 @@ def _is_wanted(sentence: Sentence, index: int, kind: str | None, listing: bool, 
         return kind is not None or asking or len(token.value.parts) <= 2
     if roles == {"operator"}:
         return before.role != "my_car"
-    if roles <= {"city", "saved"} or len(word) > _LONGEST:
+    if roles <= {"city", *_SAVED} or len(word) > _LONGEST:
         return False
-    if sentence.beside(index, -1, {"glue"}).role in ("eat", "not_eat") or after.role == "dish_mark" or listing:
+    if (
+        sentence.beside(index, -1, {"glue"}).role in ("eat", "not_eat")
+        or after.role == "dish_mark"
+        or listing
+    ):
         return len(word) > 1 or _hints_at_food(word)
     if len(word) < 2:
         return False
@@ -154,11 +186,14 @@ def _is_wanted(sentence: Sentence, index: int, kind: str | None, listing: bool, 
     heads = kind_of(after) is not None and not after.value.keys() - {"kind", "charger_type"}
     if heads or sentence.word(after) in ("place", "places", "spot"):  # 青溪餐厅, ethiopian restaurant
         return before.role in ("have", "what", "find", "not", "break", "state", "here", "nearby", "of") and (
-            word.isascii() or not sentence.word(after).startswith(("吃", "想", "要", "去", "用", "聚", "好", "饿", "充电的"))
+            word.isascii()
+            or not sentence.word(after).startswith(("吃", "想", "要", "去", "用", "聚", "好", "饿", "充电的"))
         )
     ends_clause = sentence.beside(index, 1, QUIET | {"here", "at_most"}).role in ("break", "amount", "around")
     sought = before.role in ("find", "have") or sentence.word(before) in ("nearest", "closest")
-    sought = sought or (before.role == "of" and sentence.beside(index - 1, -1).role in ("nearby", "here", "state", "at_most"))
+    sought = sought or (
+        before.role == "of" and sentence.beside(index - 1, -1).role in ("nearby", "here", "state", "at_most")
+    )
     return asking and ends_clause and (sought or after.role == "here")
 
 
@@ -167,7 +202,10 @@ def read_names(sentence: Sentence, kind: str | None) -> None:
     tokens = sentence.tokens
     asking = any(
         token.role in ("nearby", "here", "amount")
-        or (token.role == "find" and sentence.word(token) not in ("想", "要", "想要", "want", "get", "give", "看看"))
+        or (
+            token.role == "find"
+            and sentence.word(token) not in ("想", "要", "想要", "want", "get", "give", "看看")
+        )
         or (token.role == "state" and "sort" in token.value)
         for token in tokens
     )

@@ -2,11 +2,15 @@
 
 import re
 
-_DIGITS = dict(zip("零〇一二两俩三仨四五六七八九几", (0, 0, 1, 2, 2, 2, 3, 3, 4, 5, 6, 7, 8, 9, 5), strict=True))
+_DIGITS = dict(
+    zip("零〇一二两俩三仨四五六七八九几", (0, 0, 1, 2, 2, 2, 3, 3, 4, 5, 6, 7, 8, 9, 5), strict=True)
+)
 _SCALES = {"十": 10, "百": 100, "千": 1000, "万": 10_000}
 _ONES = "zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen sixteen seventeen eighteen nineteen"
 _TENS = "twenty thirty forty fifty sixty seventy eighty ninety"
-_ENGLISH = {word: n for n, word in enumerate(_ONES.split())} | {w: 10 * n for n, w in enumerate(_TENS.split(), 2)}
+_ENGLISH = {word: n for n, word in enumerate(_ONES.split())} | {
+    w: 10 * n for n, w in enumerate(_TENS.split(), 2)
+}
 
 _PLAIN = r"\d{1,3}(?:,\d{3}){1,3}(?!\d)(?:\.\d{1,9})?|\d{1,12}(?:\.\d{1,9}|,\d\d?(?= ?(?:km|kw|star)))?"
 _HAN = f"[{''.join(_DIGITS)}十百千万廿卅]"
@@ -39,7 +43,13 @@ def _chinese(text: str) -> float | None:
             digit = _DIGITS[piece] if piece in _DIGITS else float(piece)
             scale = 1 if digit == 0 or digit >= 10 else scale
         elif piece == "万":
-            total, section, digit, scale, ceiling = (total + section + (digit or 0)) * 10_000, 0, None, 10_000, 10_000
+            total, section, digit, scale, ceiling = (
+                (total + section + (digit or 0)) * 10_000,
+                0,
+                None,
+                10_000,
+                10_000,
+            )
         elif _SCALES[piece] >= ceiling:
             return None  # two numbers run together
         else:

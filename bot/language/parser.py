@@ -29,7 +29,9 @@ def _kind_hinted(sentence: Sentence) -> str | None:
     for token in sentence.tokens:
         if token.role == "correct":
             kinds.append("")
-        elif token.role == "quantity" and token.value.unit in ("kw", "kwh") or sentence.word(token).endswith("电量"):
+        elif (token.role == "quantity" and token.value.unit in ("kw", "kwh")) or sentence.word(
+            token
+        ).endswith("电量"):
             kinds.append("charger")
         elif kind := kind_of(token) or _KIND_BY_ROLE.get(token.role):
             kinds.append(kind)
@@ -42,7 +44,9 @@ def _settle_buts(sentence: Sentence) -> None:
     for index, token in enumerate(sentence.tokens):
         if token.role == "but":
             earlier = map(sentence.word, sentence.tokens[max(0, index - 4) : index])
-            token.role = "not" if any(word.startswith(("any", "every", "whatever")) for word in earlier) else "filler"
+            token.role = (
+                "not" if any(word.startswith(("any", "every", "whatever")) for word in earlier) else "filler"
+            )
 
 
 class _Reading:
@@ -61,11 +65,17 @@ class _Reading:
         before_at = sentence.seek(index, -1, _TO_VERB)
         before = sentence.at(before_at)
         in_list = self.negated_until == (sentence.seek(before_at, -1) if before.role == "and" else index - 1)
-        if before.role in _NEGATIONS or (in_list and sentence.at(index).role == sentence.at(self.negated_until).role):
+        if before.role in _NEGATIONS or (
+            in_list and sentence.at(index).role == sentence.at(self.negated_until).role
+        ):
             return before
         after_at = sentence.seek(index, 1, QUIET | {"and", "wanted", "of"})
         after = sentence.at(after_at)
-        closes = after.role in _NEGATIONS and sentence.beside(after_at, 1).role == "break" and len(sentence.word(after)) > 1
+        closes = (
+            after.role in _NEGATIONS
+            and sentence.beside(after_at, 1).role == "break"
+            and len(sentence.word(after)) > 1
+        )
         return after if after.role == "not_after" or (closes and not sentence.word(after).isascii()) else None
 
     def add_kind(self, kind: str, index: int) -> None:
@@ -90,7 +100,9 @@ class _Reading:
                 effects = {}
         elif "charger_type" in effects:
             other = self.slots.get("charger_type", effects["charger_type"]) != effects["charger_type"]
-            tolerated = self.sentence.word(self.sentence.beside(index, 1, QUIET | {"of"})).startswith(("也", "亦"))
+            tolerated = self.sentence.word(self.sentence.beside(index, 1, QUIET | {"of"})).startswith(
+                ("也", "亦")
+            )
             if (other and "charger_type" not in self.correcting) or tolerated:
                 del effects["charger_type"]
                 self.slots.pop("charger_type", None)
@@ -140,14 +152,22 @@ class _Reading:
                 self.patch.is_here = sentence.beside(index, -1).role == "at"
             elif role == "car":
                 self.slots["car"], self.sources["car"] = token.value, token
-            elif role == "correct" or (role == "not" and sentence.at(index - 1).role == "break" == sentence.at(index + 1).role):
-                is_question = sentence.word(token) == "还是" and sentence.at(index - 1).role in ("wanted", "state")
+            elif role == "correct" or (
+                role == "not" and sentence.at(index - 1).role == "break" == sentence.at(index + 1).role
+            ):
+                is_question = sentence.word(token) == "还是" and sentence.at(index - 1).role in (
+                    "wanted",
+                    "state",
+                )
                 self.correcting = set() if is_question else {"kind", "wants", "charger_type"}
             elif role == "any":
                 self.indifferent(index)
             elif role in ("amenity", "unread") or (role == "stray" and token.end - token.start > 1):
                 before = sentence.beside(index, -1, {"glue"})
-                sentence.give_up(before if before.role in ("not", "wait", "remain", "at_least", "at_most") else token, token)
+                sentence.give_up(
+                    before if before.role in ("not", "wait", "remain", "at_least", "at_most") else token,
+                    token,
+                )
             if role in _KIND_BY_ROLE and not (role == "eat" and sentence.word(token) == "做"):
                 self.add_kind(_KIND_BY_ROLE[role], index)
             self.patch.own_car |= role in ("my_car", "car", "car_max")
@@ -163,24 +183,44 @@ class _Reading:
             if slots.keys() & (CHARGER_SLOTS - {"free_only", "charger_type"}) or "left_kwh" in slots:
                 return "charger"
             operators = [t for t in sentence.tokens if t.role == "wanted" and t.value.roles == {"operator"}]
-            return "charger" if operators else "restaurant" if slots.keys() & {*RESTAURANT_SLOTS, "wants", "exclude"} else None
+            return (
+                "charger"
+                if operators
+                else "restaurant"
+                if slots.keys() & {*RESTAURANT_SLOTS, "wants", "exclude"}
+                else None
+            )
         charger_at = max(index for kind, index in self.kinds if kind == "charger")
         food_at = max(index for kind, index in self.kinds if kind == "restaurant")
-        if charger_at < food_at and sentence.beside(charger_at, 1).role == "nearby" and "charger_type" not in slots:
+        if (
+            charger_at < food_at
+            and sentence.beside(charger_at, 1).role == "nearby"
+            and "charger_type" not in slots
+        ):
             self.patch.intent = "eat_while"
             return "restaurant"
-        if sentence.beside(charger_at, 1).role == "of" and charger_at < food_at and not slots.keys() & CHARGER_SLOTS:
+        if (
+            sentence.beside(charger_at, 1).role == "of"
+            and charger_at < food_at
+            and not slots.keys() & CHARGER_SLOTS
+        ):
             sentence.give_up(sentence.tokens[charger_at])  # 有充电桩的餐厅
             return "restaurant"
         slots["near_food"] = True
         for token in sentence.tokens:
-            if token.role == "wanted" and token.value.roles != {"operator"} and sentence.said(token) in slots.get("wants", ()):
+            if (
+                token.role == "wanted"
+                and token.value.roles != {"operator"}
+                and sentence.said(token) in slots.get("wants", ())
+            ):
                 slots["wants"].remove(sentence.said(token))
                 sentence.give_up(token)
         return "charger"
 
     def drop_foreign_slots(self, kind: str | None) -> None:
-        foreign = {"charger": RESTAURANT_SLOTS, "restaurant": CHARGER_SLOTS - {"charge_minutes"}}.get(kind or "", ())
+        foreign = {"charger": RESTAURANT_SLOTS, "restaurant": CHARGER_SLOTS - {"charge_minutes"}}.get(
+            kind or "", ()
+        )
         for slot in [slot for slot in self.slots if slot in foreign]:
             del self.slots[slot]
             if slot in self.sources:
@@ -202,13 +242,19 @@ def parse(text: str) -> Patch:
         raise NearbyError(f"A sentence may have up to {MAX_LENGTH} characters; this has {len(text)}.")
     sentence = Sentence(text)
     patch = sentence.patch
-    patch.english = any(t.role not in _NO_SIGN_OF_ENGLISH and sentence.word(t).isascii() for t in sentence.tokens)
+    patch.english = any(
+        t.role not in _NO_SIGN_OF_ENGLISH and sentence.word(t).isascii() for t in sentence.tokens
+    )
     _settle_buts(sentence)
     hint = _kind_hinted(sentence)
     at_a_set_time = any(t.role == "quantity" and t.value.unit == "clock" for t in sentence.tokens)
     read_amounts(sentence, hint)
     gather_names(sentence)
-    read_names(sentence, hint or ("restaurant" if any("kind" in t.value for t in sentence.tokens if t.role == "amount") else None))
+    read_names(
+        sentence,
+        hint
+        or ("restaurant" if any("kind" in t.value for t in sentence.tokens if t.role == "amount") else None),
+    )
     reading = _Reading(sentence)
     reading.read()
     kind = reading.settle_kind()
@@ -220,11 +266,19 @@ def parse(text: str) -> Patch:
     if kind is None and strays and not roles & {"near", "nearby", "here"} and "radius_m" not in patch.slots:
         # Small talk: its words may be ours, but nothing is asked for.
         meaningful = [token for token in sentence.tokens if token.role not in QUIET | {"break"}]
-        return Patch(bare_name=sentence.said(strays[0])[:100] if len(meaningful) == 1 else None, english=patch.english)
-    slots = {slot: int(v) if isinstance(v, float) and v.is_integer() else v for slot, v in patch.slots.items() if v != []}
+        return Patch(
+            bare_name=sentence.said(strays[0])[:100] if len(meaningful) == 1 else None, english=patch.english
+        )
+    slots = {
+        slot: int(v) if isinstance(v, float) and v.is_integer() else v
+        for slot, v in patch.slots.items()
+        if v != []
+    }
     patch.slots = ({"kind": kind} if kind else {}) | slots
     patch.unparsed = _unread(sentence)
     has_noun = any(kind_of(token) and len(token.value) == 1 for token in sentence.tokens)
     asks_anew = roles & {"nearby", "here", "what"} or (has_noun and roles & {"find", "have"})
-    patch.fresh = bool(kind and asks_anew and not patch.step and not roles & {"any"} and patch.intent != "more")
+    patch.fresh = bool(
+        kind and asks_anew and not patch.step and not roles & {"any"} and patch.intent != "more"
+    )
     return patch

@@ -30,7 +30,11 @@ class Quantity(NamedTuple):
 def _unit() -> re.Pattern[str]:
     units = sorted(lexicon().units, key=len, reverse=True)
     # A unit must not eat into the next word: 5 mins is not 5 m, and 60度电池 holds no 度电.
-    guards = dict.fromkeys(ascii_lowercase, "(?![a-z])") | {"电": "(?![池量车])", "点": "(?![心点])", "人": "(?!均)"}
+    guards = dict.fromkeys(ascii_lowercase, "(?![a-z])") | {
+        "电": "(?![池量车])",
+        "点": "(?![心点])",
+        "人": "(?!均)",
+    }
     names = "|".join(re.escape(unit) + guards.get(unit[-1], "") for unit in units)
     return re.compile(rf"(?P<plus>\+)?[ -]?[多来余]?(?P<half>个?半|and a half )?(?:个多?)??(?P<unit>{names})")
 
@@ -47,11 +51,24 @@ def _with_unit(text: str, value: float, end: int) -> tuple[Quantity, int]:
     elif rest := number_at(text, (_JOIN.match(text, end) or match).end()):
         smaller = _unit().match(text, rest[1])
         small_size, small_unit = lexicon().units[smaller["unit"]] if smaller else (None, None)
-        if (size, unit) == (60, "min") and smaller and small_unit in ("min", "score") and (small_size or 60) < 60:
+        if (
+            (size, unit) == (60, "min")
+            and smaller
+            and small_unit in ("min", "score")
+            and (small_size or 60) < 60
+        ):
             value, end = value + rest[0] * (small_size or 1), smaller.end()  # 一小时二十分
-        elif (size, unit) == (60, "min") and not smaller and rest[0] < 60 and rest[1] - end <= 3 and rest[0] >= 5:
+        elif (
+            (size, unit) == (60, "min")
+            and not smaller
+            and rest[0] < 60
+            and rest[1] - end <= 3
+            and rest[0] >= 5
+        ):
             value, end = value + rest[0], rest[1]  # 1h30
-        elif match["unit"] in ("成", "分", "公里") and not smaller and rest[1] == end + 1 and 1 < rest[0] < 10:
+        elif (
+            match["unit"] in ("成", "分", "公里") and not smaller and rest[1] == end + 1 and 1 < rest[0] < 10
+        ):
             value, end = value + rest[0] * size / 10, rest[1]  # 八成五
     plus = bool(match["plus"]) or text.startswith("+", end)
     return Quantity(round(value, 6), unit, None, plus, match["unit"]), end + text.startswith("+", end)

@@ -12,7 +12,24 @@ _UNKNOWN, _BREAK, _SPACE = Meaning("unknown"), Meaning("break"), Meaning("space"
 _UNKNOWN_COST = 1.25  # above a word's, so that 吃点心 is 吃 + 点心 and not 吃点 + 心
 # These single characters are words only where no unknown one touches them: 开 is also in 开水白菜.
 _FRAGILE = frozenset(
-    "walk cycle drive charge stay wait remain need target range at_most at_least about not state food".split()
+    [
+        "walk",
+        "cycle",
+        "drive",
+        "charge",
+        "stay",
+        "wait",
+        "remain",
+        "need",
+        "target",
+        "range",
+        "at_most",
+        "at_least",
+        "about",
+        "not",
+        "state",
+        "food",
+    ]
 )
 
 
@@ -28,7 +45,9 @@ def _splits_word(text: str, at: int) -> bool:
     if not 0 < at < len(text):
         return False
     before, after = text[at - 1], text[at]
-    return (before in _LATIN and (after in _LATIN or after == "'")) or (before in _DIGITS and after in _DIGITS)
+    return (before in _LATIN and (after in _LATIN or after == "'")) or (
+        before in _DIGITS and after in _DIGITS
+    )
 
 
 def _fallback(text: str, start: int) -> tuple[int, Meaning]:
@@ -36,7 +55,9 @@ def _fallback(text: str, start: int) -> tuple[int, Meaning]:
     if letter.isspace() and letter != "\n":
         return end, _SPACE
     if not letter.isalnum():
-        inside_name = letter in "-'.·" and 0 < start < len(text) - 1 and (text[start - 1] + text[end]).isalnum()
+        inside_name = (
+            letter in "-'.·" and 0 < start < len(text) - 1 and (text[start - 1] + text[end]).isalnum()
+        )
         return end, _SPACE if inside_name and (letter != "." or text[end].isascii()) else _BREAK
     while _splits_word(text, end):
         end += 1
@@ -62,7 +83,11 @@ def _cheapest_reading(text: str) -> list[tuple[int, Meaning]]:
                 best, end, meaning = cost, found[1], Meaning("quantity", found[0])
         stop, piece = start + 1, letter
         while piece in prefixes:
-            if piece in words and costs[stop] + 1 <= best and not (piece[-1] < "\u3400" and _splits_word(text, stop)):
+            if (
+                piece in words
+                and costs[stop] + 1 <= best
+                and not (piece[-1] < "\u3400" and _splits_word(text, stop))
+            ):
                 best, end, meaning = costs[stop] + 1, stop, words[piece]
             if stop == size:
                 break
@@ -75,10 +100,14 @@ def _cheapest_reading(text: str) -> list[tuple[int, Meaning]]:
 def _mend_names(tokens: list[Token], text: str) -> None:
     for i, token in enumerate(tokens):
         if token.end - token.start == 1 and token.role in _FRAGILE and text[token.start] > "\u3400":
-            touching = [t for t in tokens[max(0, i - 1) : i + 2] if t.end == token.start or t.start == token.end]
+            touching = [
+                t for t in tokens[max(0, i - 1) : i + 2] if t.end == token.start or t.start == token.end
+            ]
             counted = any(t.role == "quantity" and t.value.unit for t in touching)
             after_only = token.role == "not"
-            if not counted and any(t.role == "unknown" and (t.start == token.end or not after_only) for t in touching):
+            if not counted and any(
+                t.role == "unknown" and (t.start == token.end or not after_only) for t in touching
+            ):
                 token.role = "unknown"
 
 

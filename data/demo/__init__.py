@@ -30,7 +30,9 @@ def _charger(dice: random.Random, city: dict[str, Any], number: int, street: str
     fast, stalls = dice.random() < 0.65, dice.choice([4, 6, 8, 12])
     power = dice.choice([None, 60, 120, 120, 180, 250] if fast else [7, 7, 11, 22])
     plug = dice.choice(["gbt"] * 8 + ["ccs2" if fast else "type2"])
-    status = dice.choice([None, Status(0), Status(0), Status(0, None, True), *[Status(dice.randint(1, stalls))] * 6])
+    status = dice.choice(
+        [None, Status(0), Status(0), Status(0, None, True), *[Status(dice.randint(1, stalls))] * 6]
+    )
     return Place(
         "charger",
         f"c{number:03}",
@@ -77,8 +79,12 @@ def _places() -> Iterator[Place]:
 def fill(store: Database, now: float) -> None:
     places = list(_places())
     with store.connection() as db, transaction(db):
-        db.executemany(f"insert into places (source, {ROW_COLUMNS}) values ('demo', {ROW_MARKS})", map(to_row, places))
+        db.executemany(
+            f"insert into places (source, {ROW_COLUMNS}) values ('demo', {ROW_MARKS})", map(to_row, places)
+        )
         register_plugs(db, "places")
         for place in places:
             if place.listed:
-                observe(db, ("demo", place.id), Status(*json.loads(place.listed)), now, live=False, current=True)
+                observe(
+                    db, ("demo", place.id), Status(*json.loads(place.listed)), now, live=False, current=True
+                )

@@ -26,23 +26,40 @@ class Amap:
         reply = parse_json(await self._http.body("GET", f"{self._url}/v3/place/{path}", params=query))
         if str(reply.get("status")) != "1" or not isinstance(reply.get("pois"), list):
             code = str(reply.get("infocode"))[:5]
-            raise ServiceError(f"infocode {code}" + (", the credentials were refused" if code == "10001" else ""))
+            raise ServiceError(
+                f"infocode {code}" + (", the credentials were refused" if code == "10001" else "")
+            )
         reader = Reader(ImportJob(files=[], source="amap", now=0), ImportReport())
-        pois = [{"biz_ext": {}, "typecode": "", "location": ""} | poi for poi in reply["pois"] if isinstance(poi, dict)]
+        pois = [
+            {"biz_ext": {}, "typecode": "", "location": ""} | poi
+            for poi in reply["pois"]
+            if isinstance(poi, dict)
+        ]
         outcomes = [reader.read(record) for poi in pois if "id" in poi and (record := decode(0, poi))]
         count = str(reply.get("count"))
-        return [place for place in outcomes if isinstance(place, Place)], int(count) if count.isdecimal() else 0
+        return [place for place in outcomes if isinstance(place, Place)], int(
+            count
+        ) if count.isdecimal() else 0
 
-    async def around(self, kind: Kind, centre: Point, radius: int, keywords: list[str]) -> tuple[list[Place], bool]:
+    async def around(
+        self, kind: Kind, centre: Point, radius: int, keywords: list[str]
+    ) -> tuple[list[Place], bool]:
         """The nearest places, and whether Amap has more than those."""
         lat, lng = to_gcj02(centre)
-        query = {"location": f"{lng:.6f},{lat:.6f}", "radius": radius, "types": _TYPES[kind], "offset": _PAGE_SIZE}
+        query = {
+            "location": f"{lng:.6f},{lat:.6f}",
+            "radius": radius,
+            "types": _TYPES[kind],
+            "offset": _PAGE_SIZE,
+        }
         query |= {"keywords": "|".join(keywords)} if keywords else {}
         places, count = await self._ask("around", page=1, **query)
         more = range(2, min(_PAGES, -(-count // _PAGE_SIZE)) + 1)
         for page, _ in await asyncio.gather(*(self._ask("around", page=number, **query) for number in more)):
             places += page
-        return list({place.id: place for place in places if place.kind == kind}.values()), count > _PAGES * _PAGE_SIZE
+        return list(
+            {place.id: place for place in places if place.kind == kind}.values()
+        ), count > _PAGES * _PAGE_SIZE
 
     async def named(self, name: str, near: Point | None) -> list[Place]:
         if near:

@@ -42,7 +42,11 @@ class OpenChargeMap(Feed):
 
     async def pull(self, http: Http, folder: Path, cursor: str | None) -> Pull:
         south, west, north, east = self.area
-        query = {"boundingbox": f"({north},{west}),({south},{east})", "sortby": "id_asc", "maxresults": self.page_size}
+        query = {
+            "boundingbox": f"({north},{west}),({south},{east})",
+            "sortby": "id_asc",
+            "maxresults": self.page_size,
+        }
         files, last = [], 0
         for page in page_files(folder):
             asked = query | {"greaterthanid": last}

@@ -46,7 +46,9 @@ def user_agent(contact: str = "") -> str:
 
 def _retry_after(header: str) -> float:
     try:
-        return float(header) if header.isdecimal() else parsedate_to_datetime(header).timestamp() - time.time()
+        return (
+            float(header) if header.isdecimal() else parsedate_to_datetime(header).timestamp() - time.time()
+        )
     except ValueError:
         return 0
 
@@ -69,24 +71,34 @@ class Http:
         self._quiet_until: dict[str, float] = {}
 
     async def _once(self, sink: BinaryIO, method: str, url: str, options: dict[str, Any]) -> Answer:
-        self._session = self._session or aiohttp.ClientSession(headers={"User-Agent": self._agent}, trust_env=True)
+        self._session = self._session or aiohttp.ClientSession(
+            headers={"User-Agent": self._agent}, trust_env=True
+        )
         timeout = aiohttp.ClientTimeout(total=self.patience.timeout_s)
         # A redirect could carry a key in a header to another host.
         follow = method == "GET" and "headers" not in options
         try:
-            async with self._session.request(method, url, timeout=timeout, allow_redirects=follow, **options) as reply:
+            async with self._session.request(
+                method, url, timeout=timeout, allow_redirects=follow, **options
+            ) as reply:
                 if reply.status == 429 or reply.status >= 500:
                     pause = min(_retry_after(reply.headers.get("Retry-After", "")), _LONGEST_PAUSE_S)
                     self._quiet_until[urlsplit(url).netloc] = time.monotonic() + pause
-                    raise _Passing(f"HTTP {reply.status}" + (", too many requests" if reply.status == 429 else ""))
+                    raise _Passing(
+                        f"HTTP {reply.status}" + (", too many requests" if reply.status == 429 else "")
+                    )
                 if reply.status != 200:
                     refused = reply.status in (401, 403)
-                    raise ServiceError(f"HTTP {reply.status}" + (", the credentials were refused" if refused else ""))
+                    raise ServiceError(
+                        f"HTTP {reply.status}" + (", the credentials were refused" if refused else "")
+                    )
                 sink.seek(0)
                 sink.truncate()
                 async for chunk in reply.content.iter_chunked(1 << 16):
                     if sink.tell() + len(chunk) > self.patience.max_bytes:
-                        raise ServiceError(f"the reply is larger than the limit of {self.patience.max_bytes:,} bytes")
+                        raise ServiceError(
+                            f"the reply is larger than the limit of {self.patience.max_bytes:,} bytes"
+                        )
                     sink.write(chunk)
                 following = reply.links.get("next")
                 return Answer(reply.headers, str(following["url"]) if following else None)

@@ -18,7 +18,7 @@ _WHOLE_EVERY_S = 24 * 3600
 
 
 async def _sync(feed: Feed, http: Http, store: Database, now: float, remove_most: bool) -> ImportReport:
-    cursor, whole_at, _ = await store.read(sources.sync_state, feed.name)
+    cursor, whole_at = await store.read(sources.sync_state, feed.name)
     with tempfile.TemporaryDirectory(prefix="nearby-") as folder:
         pull = await feed.pull(http, Path(folder), cursor if now - (whole_at or 0) < _WHOLE_EVERY_S else None)
         if pull.files:
@@ -44,11 +44,15 @@ async def _sync(feed: Feed, http: Http, store: Database, now: float, remove_most
             " if they have gone, run `nearby sync --yes`"
         )
     whole_at = now if pull.whole else whole_at
-    await store.write(sources.note, feed.name, cursor=pull.cursor, whole_at=whole_at, updated_at=now, error=None)
+    await store.write(
+        sources.note, feed.name, cursor=pull.cursor, whole_at=whole_at, updated_at=now, error=None
+    )
     return report
 
 
-async def sync(feed: Feed, http: Http, store: Database, clock: Clock, *, remove_most: bool = False) -> ImportReport:
+async def sync(
+    feed: Feed, http: Http, store: Database, clock: Clock, *, remove_most: bool = False
+) -> ImportReport:
     try:
         return await _sync(feed, http, store, clock(), remove_most)
     except (NearbyError, OSError) as error:

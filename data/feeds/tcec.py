@@ -61,7 +61,9 @@ class Tcec(Feed):
             raise ServiceError("the reply cannot be decrypted; check the data secret and its IV") from None
 
     def _sign(self, *parts: object) -> str:
-        return hmac.new(self.sig_secret.encode(), "".join(map(str, parts)).encode(), "md5").hexdigest().upper()
+        return (
+            hmac.new(self.sig_secret.encode(), "".join(map(str, parts)).encode(), "md5").hexdigest().upper()
+        )
 
     async def _call(self, http: Http, name: str, data: dict[str, Any]) -> dict[str, Any]:
         self._memory.calls += 1
@@ -100,11 +102,17 @@ class Tcec(Feed):
         return stations
 
     async def _with_statuses(self, http: Http, stations: list[dict[str, Any]]) -> list[dict[str, Any]]:
-        reply = await self._call(http, "query_station_status", {"StationIDs": [s["StationID"] for s in stations]})
-        statuses = {status["StationID"]: status["ConnectorStatusInfos"] for status in reply["StationStatusInfos"]}
+        reply = await self._call(
+            http, "query_station_status", {"StationIDs": [s["StationID"] for s in stations]}
+        )
+        statuses = {
+            status["StationID"]: status["ConnectorStatusInfos"] for status in reply["StationStatusInfos"]
+        }
         if not statuses:
             raise ServiceError("the reply holds no statuses")
-        return [station | {"ConnectorStatusInfos": statuses.get(station["StationID"])} for station in stations]
+        return [
+            station | {"ConnectorStatusInfos": statuses.get(station["StationID"])} for station in stations
+        ]
 
     async def pull(self, http: Http, folder: Path, cursor: str | None) -> Pull:
         memory, files = self._memory, []
@@ -114,9 +122,16 @@ class Tcec(Feed):
                 await self._log_in(http)
                 trusted_until, memory.token_until = memory.token_until, 0
             if monotonic() >= memory.stations_until or not memory.stations:
-                memory.stations, memory.stations_until = await self._stations(http, folder), monotonic() + _CATALOGUE_S
-            for start, page in zip(range(0, len(memory.stations), _STATIONS_PER_CALL), page_files(folder), strict=False):
-                stations = await self._with_statuses(http, memory.stations[start : start + _STATIONS_PER_CALL])
+                memory.stations, memory.stations_until = (
+                    await self._stations(http, folder),
+                    monotonic() + _CATALOGUE_S,
+                )
+            for start, page in zip(
+                range(0, len(memory.stations), _STATIONS_PER_CALL), page_files(folder), strict=False
+            ):
+                stations = await self._with_statuses(
+                    http, memory.stations[start : start + _STATIONS_PER_CALL]
+                )
                 page.write_text(json.dumps({"StationInfos": stations}))
                 files.append(page)
         except (LookupError, TypeError, ValueError) as error:

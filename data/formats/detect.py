@@ -15,7 +15,7 @@ from data.formats.tables import HeaderScore, read_csv, read_workbook
 _WORKBOOKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 _LIKELY_ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "gb18030", "cp950", "cp1252"]
 _SAMPLE_BYTES = 4_000_000
-_JSON_START = re.compile(r'\s*(?:\{|\[\s*[\[{\]])')
+_JSON_START = re.compile(r"\s*(?:\{|\[\s*[\[{\]])")
 
 
 def _guess_encoding(file: BinaryIO) -> str:
@@ -36,7 +36,11 @@ def read_records(file: BinaryIO, encoding: str | None, score: HeaderScore) -> It
     encoding = encoding or _guess_encoding(file)
     file.seek(0)
     try:
-        text = io.TextIOWrapper(file, "utf_8_sig" if encoding.replace("-", "_").lower() in ("utf_8", "utf8") else encoding, newline="")
+        text = io.TextIOWrapper(
+            file,
+            "utf_8_sig" if encoding.replace("-", "_").lower() in ("utf_8", "utf8") else encoding,
+            newline="",
+        )
     except LookupError as error:
         raise FileError(f"{encoding!r} is not an encoding; usual ones are utf-8, gbk and big5.") from error
     try:
@@ -44,4 +48,6 @@ def read_records(file: BinaryIO, encoding: str | None, score: HeaderScore) -> It
         text.seek(0)
         yield from (read_json if is_json else read_csv)(text, score)
     except UnicodeError as error:
-        raise FileError(f"The file is not {encoding} throughout; give its encoding with --encoding.") from error
+        raise FileError(
+            f"The file is not {encoding} throughout; give its encoding with --encoding."
+        ) from error

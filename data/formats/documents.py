@@ -12,7 +12,17 @@ from data.formats.record import Record, as_text, from_mapping
 from data.formats.tables import HeaderScore, below_header
 
 MAX_NESTING = 64
-_LISTS = ("features", "elements", "StationInfos", "pois", "data", "fuel_stations", "results", "records", "items")
+_LISTS = (
+    "features",
+    "elements",
+    "StationInfos",
+    "pois",
+    "data",
+    "fuel_stations",
+    "results",
+    "records",
+    "items",
+)
 _OWN_LISTS = {"evses", "Connections", "EquipmentInfos", "geometry"}
 _PLAIN_CRS = ("CRS84", "4326", "4490", "4258", "4269")
 _DECODERS: list[tuple[set[str], Callable[[dict[str, Any]], dict[str, Any] | None]]] = [
@@ -48,7 +58,11 @@ def _survey(text: TextIO) -> str:
             depth += 1
             if depth > MAX_NESTING:
                 raise FileError(f"The JSON is nested deeper than the limit of {MAX_NESTING} levels.")
-            if depth < 5 and (path == "item" or path.endswith(".item")) and "item" not in path.split(".")[:-1]:
+            if (
+                depth < 5
+                and (path == "item" or path.endswith(".item"))
+                and "item" not in path.split(".")[:-1]
+            ):
                 lists[path] = lists.get(path, 0) + 1
         elif event in ("end_map", "end_array"):
             depth -= 1

@@ -5,7 +5,16 @@ from typing import Any
 from data.formats.record import plugs_text
 from data.model import PlugGroup
 
-_PLUGS = {1: "type1", 2: "chademo", 25: "type2", 1036: "type2", 27: "nacs", 30: "nacs", 32: "ccs1", 33: "ccs2"}
+_PLUGS = {
+    1: "type1",
+    2: "chademo",
+    25: "type2",
+    1036: "type2",
+    27: "nacs",
+    30: "nacs",
+    32: "ccs1",
+    33: "ccs2",
+}
 _PLUGS |= dict.fromkeys((1038, 1039, 1040), "gbt")
 _DC_PLUGS = {2, 27, 32, 33, 1040}
 _CURRENTS = {10: False, 20: False, 30: True}
@@ -45,5 +54,7 @@ def site(item: dict[str, Any]) -> dict[str, Any]:
         "tariff": item.get("UsageCost"),
         "access": "private" if _id(item, "UsageType") in _PRIVATE else None,
         "status": "closed" if delisted else _STATES.get(_id(item, "StatusType")),
-        "credit": ", ".join(filter(None, (provider.get("Title") or "Open Charge Map", provider.get("License")))),
+        "credit": ", ".join(
+            filter(None, (provider.get("Title") or "Open Charge Map", provider.get("License")))
+        ),
     }

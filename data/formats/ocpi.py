@@ -50,7 +50,9 @@ def _group(connector: dict[str, Any]) -> PlugGroup:
 def _hours(times: dict[str, Any]) -> str:
     days: dict[str, list[str]] = {}
     for period in times.get("regular_hours") or ():
-        days.setdefault(_WEEK[period["weekday"]], []).append(f"{period['period_begin']}-{period['period_end']}")
+        days.setdefault(_WEEK[period["weekday"]], []).append(
+            f"{period['period_begin']}-{period['period_end']}"
+        )
     listed = "; ".join(f"{day} {','.join(periods)}" for day, periods in days.items())
     return "24/7" if times.get("twentyfourseven") else listed
 

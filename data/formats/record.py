@@ -48,7 +48,9 @@ def from_mapping(row: int, mapping: dict[str, Any]) -> Record:
 def plugs_text(groups: Iterable[PlugGroup]) -> str:
     """Plug groups as the `plugs` column writes them: `ccs2 dc 120kW x2; type2 ac 22kW`."""
     currents = {True: "dc", False: "ac", None: None}
-    parts = ((plug, currents[dc], kw and f"{kw:g}kW", number and f"x{number}") for plug, dc, kw, number in groups)
+    parts = (
+        (plug, currents[dc], kw and f"{kw:g}kW", number and f"x{number}") for plug, dc, kw, number in groups
+    )
     return "; ".join(filter(None, (" ".join(str(word) for word in part if word) for part in parts)))
 
 

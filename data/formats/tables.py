@@ -44,16 +44,22 @@ def below_header(rows: Rows, score: HeaderScore) -> Iterator[Record]:
         if not "".join(cells).strip() or cells == repeated:
             continue
         if len(cells) > width and "".join(cells[width:]).strip():
-            yield Record(number, header, cells, f"{len(cells)} cells under {width} columns: is a separator unquoted?")
+            yield Record(
+                number, header, cells, f"{len(cells)} cells under {width} columns: is a separator unquoted?"
+            )
         else:
-            yield Record(number, header, cells if len(cells) >= width else [*cells, *[""] * (width - len(cells))])
+            yield Record(
+                number, header, cells if len(cells) >= width else [*cells, *[""] * (width - len(cells))]
+            )
 
 
 def _csv_rows(lines: Iterable[str], separator: str) -> Rows:
     number, cells = 0, [_END]
     try:
         # An open quote swallows the rest of the file, and so also this last line.
-        reader = csv.reader(chain(lines, ["\n", _END]), delimiter=separator, skipinitialspace=separator != "\t")
+        reader = csv.reader(
+            chain(lines, ["\n", _END]), delimiter=separator, skipinitialspace=separator != "\t"
+        )
         for number, cells in enumerate(reader, 1):
             if cells and cells[-1].endswith(_END):
                 break
@@ -111,6 +117,8 @@ def read_workbook(file: BinaryIO, score: HeaderScore) -> Iterator[Record]:
             tops += [cells for _, cells in islice(_sheet_rows(sheet), HEADER_WITHIN_ROWS)]
             yield from below_header(_sheet_rows(sheet), score)
     except (CalamineError, zipfile.BadZipFile) as error:
-        raise FileError(f"Not a workbook that can be opened ({error}). An archive must be unpacked first.") from error
+        raise FileError(
+            f"Not a workbook that can be opened ({error}). An archive must be unpacked first."
+        ) from error
     if not any(score(tuple(cells)) for cells in tops):
         raise no_header(tops)

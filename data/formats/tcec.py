@@ -18,7 +18,9 @@ def station(item: dict[str, Any]) -> dict[str, Any]:
         for connector in post.get("ConnectorInfos") or ():
             plug, dc = _CONNECTORS.get(str(connector.get("ConnectorType")), (None, None))
             groups.append(PlugGroup(plug, dc, float(connector.get("Power") or 0) or None, 1))
-            stalls.append((_STATES.get(states.get(str(connector.get("ConnectorID")), ""), "unknown"), bool(dc)))
+            stalls.append(
+                (_STATES.get(states.get(str(connector.get("ConnectorID")), ""), "unknown"), bool(dc))
+            )
     counts = tally(stalls)
     return counts | {
         "kind": "charger",

@@ -18,7 +18,9 @@ _ANGLE = re.compile(
     r"([nsew]|[东西]经|[南北]纬)?\s*([-+])?(\d+(?:[.,]\d+)?)\s*[°度]?"
     r"(?:\s*(?<=[°度 ])(\d+(?:[.,]\d+)?)\s*['′分](?:\s*(\d+(?:[.,]\d+)?)\s*(?:\"|″|''|′′|秒)?)?)?\s*([nsew])?"
 )
-_POWER = re.compile(rf"(?:\d+\s*[x×*]\s*)?({_NUMBER.pattern})\s*(kwh|kw|kva|千瓦|mw|w|瓦|v|a)?(?:\s*[x×*]\s*\d+)?")
+_POWER = re.compile(
+    rf"(?:\d+\s*[x×*]\s*)?({_NUMBER.pattern})\s*(kwh|kw|kva|千瓦|mw|w|瓦|v|a)?(?:\s*[x×*]\s*\d+)?"
+)
 _COUNT = re.compile(r"(\d+)(?:[.,]0+)?\s*(?:个|把|台|支|根|位|枪|桩|车位|stalls?|ports?)?")
 _CURRENCIES = vocabulary.meanings("currencies")
 _CURRENCY = vocabulary.any_of(_CURRENCIES)
@@ -37,7 +39,9 @@ def degrees(text: str) -> float:
     try:
         return float(text.replace(",", "."))
     except ValueError:
-        match = _ANGLE.fullmatch(unicodedata.normalize("NFKC", text).lower().replace("−", "-").lstrip("'").strip())
+        match = _ANGLE.fullmatch(
+            unicodedata.normalize("NFKC", text).lower().replace("−", "-").lstrip("'").strip()
+        )
     if match is None:
         raise ValueError("is not a number")
     side, sign, *parts, after = match.groups()
@@ -125,7 +129,9 @@ def price_per_kwh(text: str) -> float | None:
 def _date_as_written(text: str, zone: str) -> datetime:
     plain = re.sub("[年月]", "-", unicodedata.normalize("NFKC", text)).replace("日", " ")
     plain = re.sub(r"[时時点](?=\d)|分(?=\d)", ":", plain).rstrip("分秒 ")
-    orders = {False} if re.match(r"\d{4}", plain) else {True} if re.match(r"\d\d?\.", plain) else {True, False}
+    orders = (
+        {False} if re.match(r"\d{4}", plain) else {True} if re.match(r"\d\d?\.", plain) else {True, False}
+    )
     try:
         # Two defaults show whether the cell names a whole date.
         readings = {

@@ -23,9 +23,32 @@ _NUMBERED = re.compile(
 )
 _SOCKET = re.compile(r"socket[:_](\w+?)([:_]output)?")
 _OSM_TAGS = frozenset(
-    "amenity motorcar scooter bicycle motorcycle moped mobile_phones charging construction disused "
-    "charging_station:battery_swapping place tourism railway leisure historic natural shop aeroway "
-    "diet:vegetarian diet:vegan diet:halal branch brand".split()
+    [
+        "amenity",
+        "motorcar",
+        "scooter",
+        "bicycle",
+        "motorcycle",
+        "moped",
+        "mobile_phones",
+        "charging",
+        "construction",
+        "disused",
+        "charging_station:battery_swapping",
+        "place",
+        "tourism",
+        "railway",
+        "leisure",
+        "historic",
+        "natural",
+        "shop",
+        "aeroway",
+        "diet:vegetarian",
+        "diet:vegan",
+        "diet:halal",
+        "branch",
+        "brand",
+    ]
 )
 _NESTED = {"lat", "lng", "lnglat", "position", "address", "rating", "price", "phone"}
 COMBINED = ("lnglat", "latlng", "position")
@@ -61,7 +84,11 @@ def _fields_of(column: str) -> list[tuple[str, int]]:
     if not plain and datum_named(whole):
         return [("position", 50)]
     leaf = _ALIASES.get(_squeezed(bare.rpartition(".")[2]), [])
-    return [(name, rank + 100) for name, rank in leaf if name in _NESTED or bare.startswith(("fields.", "properties."))]
+    return [
+        (name, rank + 100)
+        for name, rank in leaf
+        if name in _NESTED or bare.startswith(("fields.", "properties."))
+    ]
 
 
 class PlugColumns(NamedTuple):
@@ -92,7 +119,9 @@ class Layout:
 
 def _mapped(header: tuple[str, ...], mapping: Mapping[str, str]) -> dict[str, int]:
     positions = {fold(column).strip(): index for index, column in enumerate(header)}
-    return {name: positions[key] for name, column in mapping.items() if (key := fold(column).strip()) in positions}
+    return {
+        name: positions[key] for name, column in mapping.items() if (key := fold(column).strip()) in positions
+    }
 
 
 def _choose_position(found: dict[str, list[tuple[int, int]]], layout: Layout) -> None:

@@ -27,7 +27,9 @@ def currents_in(text: str) -> frozenset[bool]:
 
 def _plugs_in(text: str) -> list[tuple[str | None, bool | None]]:
     meanings = (_PLUG_NAMES[name].partition(" ") for name in _PLUG.findall(words(text)))
-    return list(dict.fromkeys((plug or None, current == "dc" if current else None) for plug, _, current in meanings))
+    return list(
+        dict.fromkeys((plug or None, current == "dc" if current else None) for plug, _, current in meanings)
+    )
 
 
 def _groups(
@@ -39,7 +41,11 @@ def _groups(
         plugs = [(plugs[0][0], *stated)]
     natural = {dc for _, dc in plugs}
     open_question = not plugs or None in natural
-    present = {dc for dc in natural if dc is not None} | set(sides) | (currents | stated if open_question else set())
+    present = (
+        {dc for dc in natural if dc is not None}
+        | set(sides)
+        | (currents | stated if open_question else set())
+    )
     if not present and not powers:
         yield from (PlugGroup(plug) for plug, _ in plugs)
     present = present or {kw > _USUAL_AC_KW for kw in powers}
@@ -52,13 +58,17 @@ def _groups(
         for plug in fitting:
             for kw in ratings:
                 too_strong_for_ac = (kw or 0) > _MOST_AC_KW and bool(plugs)
-                yield PlugGroup(plug, dc or too_strong_for_ac, kw, number if len(fitting) * len(ratings) == 1 else None)
+                yield PlugGroup(
+                    plug, dc or too_strong_for_ac, kw, number if len(fitting) * len(ratings) == 1 else None
+                )
 
 
 def _itemised(part: str, current: str, powers: tuple[float, ...]) -> list[PlugGroup]:
     """One entry of a list such as `ccs2 dc 120kW x2; type2 22kW`."""
     own = tuple(kw for text in _POWER.findall(part) for kw in cells.kilowatts(text))
-    groups = list(_groups(_POWER.sub("", part), set(currents_in(current)), own or powers, {})) or [PlugGroup()]
+    groups = list(_groups(_POWER.sub("", part), set(currents_in(current)), own or powers, {})) or [
+        PlugGroup()
+    ]
     times = _TIMES.search(_PLUG.sub("", part))
     return [groups[0]._replace(number=int(times[1] or times[2]))] if times and len(groups) == 1 else groups
 
@@ -73,12 +83,16 @@ def plug_groups(
     slow: Side = (None, ()),
 ) -> tuple[PlugGroup, ...]:
     """`fast` and `slow` come from columns of their own."""
-    sides = {dc: side for dc, side in ((True, fast), (False, slow)) if side[0] or (side[1] and side[0] is None)}
+    sides = {
+        dc: side for dc, side in ((True, fast), (False, slow)) if side[0] or (side[1] and side[0] is None)
+    }
     plain = fold(plugs)
     if _POWER.search(plain) or not (powers or sides):
         parts = re.split(r"[;|\n、+]|,(?!\d)", plain)
         alone = len(parts) == 1
-        groups = [g for part in parts for g in _itemised(part, current if alone else "", powers if alone else ())]
+        groups = [
+            g for part in parts for g in _itemised(part, current if alone else "", powers if alone else ())
+        ]
     else:
         groups = list(_groups(plain, set(currents_in(current)), powers, sides))
     return tuple(group._replace(number=group.number or number) for group in groups)

@@ -38,8 +38,15 @@ def _outcomes(job: ImportJob, report: ImportReport, opener: Opener) -> Iterator[
 
 def _sample(place: Place) -> str:
     price = place.price is not None and f"{place.price:g} {place.currency or ''}".strip()
-    facts = (plugs_text(unpack_plugs(place.plugs)), place.category, place.rating and f"★{place.rating:g}", price)
-    return " · ".join(str(fact) for fact in (place.label, f"{place.lat:.5f}, {place.lng:.5f}", *facts) if fact)
+    facts = (
+        plugs_text(unpack_plugs(place.plugs)),
+        place.category,
+        place.rating and f"★{place.rating:g}",
+        price,
+    )
+    return " · ".join(
+        str(fact) for fact in (place.label, f"{place.lat:.5f}, {place.lng:.5f}", *facts) if fact
+    )
 
 
 def _compare(db: sqlite3.Connection, job: ImportJob, report: ImportReport, staged: int) -> None:
@@ -61,7 +68,9 @@ def _compare(db: sqlite3.Connection, job: ImportJob, report: ImportReport, stage
         values,
     )
     counts = dict(db.execute("select what, count(*) from changes group by 1"))
-    report.added, report.updated, report.removed = (counts.get(what, 0) for what in ("added", "updated", "removed"))
+    report.added, report.updated, report.removed = (
+        counts.get(what, 0) for what in ("added", "updated", "removed")
+    )
     report.unchanged = staged - report.added - report.updated
     held = db.execute("select count(*) from places where source = :source", values).fetchone()[0]
     report.removes_most = job.replace and report.removed * 2 > held
@@ -73,7 +82,10 @@ def _apply(db: sqlite3.Connection, job: ImportJob, report: ImportReport) -> None
     if report.added or report.updated or report.removed:
         if not job.synced:
             sources.journal(db, job.source, "changed")
-        db.execute("delete from places where source = :source and id in (select id from changes where what != 'added')", values)
+        db.execute(
+            "delete from places where source = :source and id in (select id from changes where what != 'added')",
+            values,
+        )
         db.execute(
             f"""insert into places (source, {ROW_COLUMNS}) select :source, {ROW_COLUMNS} from staged s
             where {"exists (select 1 from changes c where c.id = s.id)" if report.unchanged else "1"}
@@ -82,13 +94,25 @@ def _apply(db: sqlite3.Connection, job: ImportJob, report: ImportReport) -> None
         )
         register_plugs(db, "staged")
         # A count that the source has listed before keeps the date of its first import.
-        relisted = db.execute("select c.id, c.what, s.listed from changes c left join staged s using (id) where relisted")
+        relisted = db.execute(
+            "select c.id, c.what, s.listed from changes c left join staged s using (id) where relisted"
+        )
         for id_, what, listed in relisted:
             if listed:
-                status.observe(db, (job.source, id_), Status(*json.loads(listed)), job.now, live=job.live, current=job.live)
+                status.observe(
+                    db,
+                    (job.source, id_),
+                    Status(*json.loads(listed)),
+                    job.now,
+                    live=job.live,
+                    current=job.live,
+                )
             else:
                 spare_live = what != "removed" and not job.live
-                db.execute("delete from status where source = ? and id = ? and not (live and ?)", (job.source, id_, spare_live))
+                db.execute(
+                    "delete from status where source = ? and id = ? and not (live and ?)",
+                    (job.source, id_, spare_live),
+                )
         twins.rematch(db, job.source, "changed")
     if job.live:
         status.confirm(db, job.source, job.now)
@@ -120,7 +144,10 @@ def run_import(
         if not staged and not report.skipped:
             raise _nothing_to_import(report)
         report.problems.sort(key=lambda problem: problem.row)
-        report.samples = [_sample(Place(*row)) for row in db.execute(f"select {PLACE_COLUMNS} from staged order by row limit 3")]
+        report.samples = [
+            _sample(Place(*row))
+            for row in db.execute(f"select {PLACE_COLUMNS} from staged order by row limit 3")
+        ]
         with transaction(db, "deferred" if job.dry_run else "immediate"):
             _compare(db, job, report, staged)
             if not job.dry_run and (job.remove_most or not report.removes_most):

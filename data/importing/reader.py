@@ -49,7 +49,9 @@ class Reader:
         layout = layout_of(header, self.mapping)
         if layout.positioned:
             named = {f"plug {n}": plug for n, plug in enumerate(layout.plug_columns, 1)}
-            plugs = {k: " + ".join(header[i] for i in plug if isinstance(i, int)) for k, plug in named.items()}
+            plugs = {
+                k: " + ".join(header[i] for i in plug if isinstance(i, int)) for k, plug in named.items()
+            }
             self.report.columns = layout.best | plugs | self.report.columns
         return layout
 
@@ -64,7 +66,9 @@ class Reader:
         self._row = record.row
         layout = self.layout(record.header)
         fields = layout.read(record.cells)
-        tags = {tag: text for tag, i in layout.tags if (text := record.cells[i].strip().lower()) not in UNKNOWN}
+        tags = {
+            tag: text for tag, i in layout.tags if (text := record.cells[i].strip().lower()) not in UNKNOWN
+        }
         id_ = one_line(fields["id"], 200) if "id" in fields else None
         kind = self._kind(layout, fields, tags)
         if kind is None:
@@ -85,14 +89,18 @@ class Reader:
         groups = self._groups(layout, fields, record.cells) if kind == "charger" else ()
         if reason := screening.reason_withheld(kind, fields, tags, any(g.plug or g.dc for g in groups)):
             return self._withhold(reason, id_)
-        datum = self.job.datum or layout.datum or ("datum" in fields and _datum_named(fields["datum"])) or None
+        datum = (
+            self.job.datum or layout.datum or ("datum" in fields and _datum_named(fields["datum"])) or None
+        )
         point = to_wgs84(written, datum) if datum else written
         zone = zone_at(*point)
         self.assumed_wgs84 += datum is None and zone in MAINLAND_ZONES
         if zone.startswith("Etc/"):
             self.report.at_sea += 1
         particulars = (
-            self._charger(layout, fields, groups, zone) if kind == "charger" else self._venue(kind, layout, fields, tags, zone)
+            self._charger(layout, fields, groups, zone)
+            if kind == "charger"
+            else self._venue(kind, layout, fields, tags, zone)
         )
         if "amenity" in tags:
             fields.setdefault("credit", osm.CREDIT)
@@ -115,7 +123,9 @@ class Reader:
         if kind is None and screening.is_landmark(fields, tags):
             return "landmark"
         if kind is None and layout.positioned:
-            raise FileError("The columns do not tell what these places are; give --kind charger, restaurant or landmark.")
+            raise FileError(
+                "The columns do not tell what these places are; give --kind charger, restaurant or landmark."
+            )
         return kind or "landmark"  # with no position it is rejected next, whatever it is
 
     def _combined(self, name: str, text: str, column: str) -> tuple[float, float]:
@@ -145,7 +155,9 @@ class Reader:
         if 90 < abs(lat) <= 180 and abs(lng) <= 90:
             raise ValueError(f"latitude {lat} and longitude {lng} look swapped")
         if not (abs(lat) <= 90 and abs(lng) <= 180):
-            raise ValueError(f"impossible position {lat}, {lng}: latitude is within ±90 and longitude within ±180")
+            raise ValueError(
+                f"impossible position {lat}, {lng}: latitude is within ±90 and longitude within ±180"
+            )
         if lat == 0 == lng:
             raise ValueError("the position 0,0 stands for a missing one")
         return Point(lat, lng)
@@ -175,7 +187,9 @@ class Reader:
         sign = cells.currency(stated or fields[name]) or stated or cells.currency(layout.best[name])
         return "CNY" if zone in MAINLAND_ZONES and sign in (None, "¥", "元") else sign and one_line(sign, 12)
 
-    def _venue(self, kind: Kind, layout: Layout, fields: dict[str, str], tags: dict[str, str], zone: str) -> dict[str, Any]:
+    def _venue(
+        self, kind: Kind, layout: Layout, fields: dict[str, str], tags: dict[str, str], zone: str
+    ) -> dict[str, Any]:
         category = fields.get("category") or fields.get("type")
         if kind == "landmark":
             sort = category or next((tags[tag] for tag in screening.LANDMARK_TAGS if tag in tags), None)
@@ -211,7 +225,9 @@ class Reader:
             return plug_groups(" / ".join(plug for plug, _, _ in listed), "", site_powers)
         if listed:
             fallback = site_powers if len(listed) == 1 else ()
-            read_one = [(plug, partial(plug_groups, powers=kw or fallback, number=n)) for plug, kw, n in listed]
+            read_one = [
+                (plug, partial(plug_groups, powers=kw or fallback, number=n)) for plug, kw, n in listed
+            ]
             return tuple(g for plug, read in read_one for g in self._cell("plugs", plug, read) or read(""))
         fast, slow = (
             (
@@ -220,7 +236,9 @@ class Reader:
             )
             for side in ("fast", "slow")
         )
-        read = partial(plug_groups, current=fields.get("type", "")[:200], powers=site_powers, fast=fast, slow=slow)
+        read = partial(
+            plug_groups, current=fields.get("type", "")[:200], powers=site_powers, fast=fast, slow=slow
+        )
         return self._cell("plugs", fields.get("plugs"), read) or read("")
 
     def _status(self, fields: dict[str, str], stalls: int | None, zone: str) -> Status | None:
@@ -233,20 +251,30 @@ class Reader:
             return None
         at = self._cell("status_at", fields.get("status_at"), partial(cells.moment, zone=zone))
         if at is not None and at > self.job.now + _CLOCK_SKEW_S:
-            self.report.add_problem(self._row, f"status_at {fields['status_at']!r} is in the future; free left unknown")
+            self.report.add_problem(
+                self._row, f"status_at {fields['status_at']!r} is in the future; free left unknown"
+            )
             return None
         if at is None and "status_at" in fields:
             return None  # dating it now would pass an old count off as fresh
         free_fast = self._cell("free_fast", fields.get("free_fast"), cells.count)
         return Status(0, None, True, at) if broken else Status(free, free_fast, False, at)
 
-    def _charger(self, layout: Layout, fields: dict[str, str], groups: tuple[PlugGroup, ...], zone: str) -> dict[str, Any]:
+    def _charger(
+        self, layout: Layout, fields: dict[str, str], groups: tuple[PlugGroup, ...], zone: str
+    ) -> dict[str, Any]:
         stalls = self._cell("stalls", fields.get("stalls"), cells.count)
         sides = [fields.get(name, "0") for name in ("fast_stalls", "slow_stalls")]
         if "stalls" not in fields and all(side.isdecimal() and len(side) < 5 for side in sides):
-            stalls = sum(map(int, sides)) or (groups[0].number if len(groups) == 1 and layout.plug_columns else None)
+            stalls = sum(map(int, sides)) or (
+                groups[0].number if len(groups) == 1 and layout.plug_columns else None
+            )
         status = self._status(fields, stalls, zone)
-        facts: dict[str, Any] = {"stalls": stalls, "plugs": pack_plugs(groups), "listed": status and json.dumps(status)}
+        facts: dict[str, Any] = {
+            "stalls": stalls,
+            "plugs": pack_plugs(groups),
+            "listed": status and json.dumps(status),
+        }
         if name := next((name for name in ("price", "tariff") if name in fields), None):
             parts = [fields[name][:300], *([fields["service_fee"][:300]] if "service_fee" in fields else [])]
             prices = [cells.price_per_kwh(part) for part in parts]

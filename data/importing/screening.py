@@ -16,7 +16,17 @@ _PRIVATE = vocabulary.meanings("access")
 _NOT_FOR_CARS, _DESPITE = map(vocabulary.any_of, vocabulary.lists("not_for_cars").values())
 _CHARGER_FIELDS = {"power", "plugs", "fast_stalls", "slow_stalls", "fast_power", "slow_power", "free", "fuel"}
 _SMALL_VEHICLES = ("scooter", "bicycle", "motorcycle", "moped", "mobile_phones")
-LANDMARK_TAGS = ("place", "tourism", "railway", "leisure", "historic", "natural", "aeroway", "shop", "amenity")
+LANDMARK_TAGS = (
+    "place",
+    "tourism",
+    "railway",
+    "leisure",
+    "historic",
+    "natural",
+    "aeroway",
+    "shop",
+    "amenity",
+)
 _NOT_LANDMARKS = {"fuel", "parking", "bench", "toilets", "atm", "bicycle_parking", "vending_machine"}
 
 
@@ -36,7 +46,11 @@ def is_landmark(fields: dict[str, str], tags: dict[str, str]) -> bool:
 
 
 def kind_from_columns(layout: Layout, fields: dict[str, str]) -> Kind | None:
-    if layout.plug_columns or not _CHARGER_FIELDS.isdisjoint(layout.best) or currents_in(fields.get("type", "")):
+    if (
+        layout.plug_columns
+        or not _CHARGER_FIELDS.isdisjoint(layout.best)
+        or currents_in(fields.get("type", ""))
+    ):
         return "charger"
     if hinted := kind_hinted(f"{fields.get('type')} {fields.get('category')}"):
         return hinted
@@ -57,11 +71,17 @@ def _not_for_cars(fields: dict[str, str], tags: dict[str, str], has_car_plug: bo
         return False
     if "charging" in tags or any(tags.get(tag, "no") != "no" for tag in _SMALL_VEHICLES):
         return True
-    names = words(" ".join([fields.get(f, "") for f in ("name", "operator", "aliases")] + [tags.get("brand", "")]))
-    return fold(fields.get("plugs", "")) == "usb" or bool(_NOT_FOR_CARS.search(names) and not _DESPITE.search(names))
+    names = words(
+        " ".join([fields.get(f, "") for f in ("name", "operator", "aliases")] + [tags.get("brand", "")])
+    )
+    return fold(fields.get("plugs", "")) == "usb" or bool(
+        _NOT_FOR_CARS.search(names) and not _DESPITE.search(names)
+    )
 
 
-def reason_withheld(kind: Kind, fields: dict[str, str], tags: dict[str, str], has_car_plug: bool) -> str | None:
+def reason_withheld(
+    kind: Kind, fields: dict[str, str], tags: dict[str, str], has_car_plug: bool
+) -> str | None:
     if "fuel" in fields and not fold(fields["fuel"]).startswith(("elec", "电", "ev")):
         return "other_fuel"
     if "access" in fields and fold(fields["access"]).split(" - ")[0] in _PRIVATE:

@@ -21,7 +21,9 @@ def meanings(table: str) -> dict[str, str]:
 def any_of(words: Iterable[str], *, whole: bool = True) -> re.Pattern[str]:
     """Matches any of the words; with `whole`, a Latin one only where no letter touches it."""
     patterns = [
-        f"(?<![a-z]){re.escape(word)}(?![a-z])" if whole and word[0].isascii() and word[0].isalpha() else re.escape(word)
+        f"(?<![a-z]){re.escape(word)}(?![a-z])"
+        if whole and word[0].isascii() and word[0].isalpha()
+        else re.escape(word)
         for word in words
     ]
     return re.compile("|".join(patterns))

@@ -24,7 +24,10 @@ _FAULTS: dict[int, tuple[StoreFault, str]] = {
     sqlite3.SQLITE_FULL: ("full", "cannot grow: the disk is full"),
     sqlite3.SQLITE_IOERR: ("full", "could not be written: the disk is full or failing"),
     sqlite3.SQLITE_CORRUPT: ("damaged", "is damaged; restore a backup with `nearby restore`"),
-    sqlite3.SQLITE_NOTADB: ("damaged", "is damaged or is not a database; restore a backup with `nearby restore`"),
+    sqlite3.SQLITE_NOTADB: (
+        "damaged",
+        "is damaged or is not a database; restore a backup with `nearby restore`",
+    ),
     sqlite3.SQLITE_READONLY: ("unwritable", "is read-only; check its owner and permissions"),
     sqlite3.SQLITE_CANTOPEN: ("unwritable", "cannot be opened; check its folder and permissions"),
 }
@@ -97,10 +100,14 @@ class Database:
                 self._connections.append(self._local.db)
             return work(self._local.db)
 
-    async def read(self, work: Callable[Concatenate[sqlite3.Connection, P], T], *a: P.args, **k: P.kwargs) -> T:
+    async def read(
+        self, work: Callable[Concatenate[sqlite3.Connection, P], T], *a: P.args, **k: P.kwargs
+    ) -> T:
         return await asyncio.wrap_future(self._readers.submit(self._call, lambda db: work(db, *a, **k)))
 
-    async def write(self, work: Callable[Concatenate[sqlite3.Connection, P], T], *a: P.args, **k: P.kwargs) -> T:
+    async def write(
+        self, work: Callable[Concatenate[sqlite3.Connection, P], T], *a: P.args, **k: P.kwargs
+    ) -> T:
         return await asyncio.wrap_future(self._writer.submit(self._call, lambda db: work(db, *a, **k)))
 
     def close(self) -> None:

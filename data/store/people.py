@@ -40,14 +40,14 @@ def save(
     now: float,
     profile: str | None,
     session: str,
-    card: tuple[str, str] | None,
+    card: tuple[str, str, float] | None,
 ) -> None:
     with transaction(db):
         if profile is not None:
             db.execute("insert or replace into profiles values (?, ?)", (user, profile))
         db.execute("insert or replace into sessions values (?, ?, ?, ?)", (user, chat, session, now))
         if card:
-            db.execute("insert into cards values (?, ?, ?, ?, ?)", (card[0], user, chat, card[1], now))
+            db.execute("insert into cards values (?, ?, ?, ?, ?)", (card[0], user, chat, *card[1:]))
 
 
 def count_cards(db: sqlite3.Connection, user: int) -> int:
@@ -81,13 +81,13 @@ def expire(db: sqlite3.Connection, before: float) -> None:
         db.execute("delete from sessions where saved_at < ?", [before])
         # A session that is still in use must not keep an old position alive.
         db.execute(
-            """update sessions set body = json_remove(body, '$.position', '$.query', '$.choices')
+            """update sessions set body = json_remove(body, '$.position', '$.query')
             where json_extract(body, '$.position.at') < ?""",
             [before],
         )
         db.execute(
             """delete from cards where saved_at < ? or rowid in (select rowid from (
-                select rowid, row_number() over (partition by user order by saved_at desc) as newest from cards
+                select rowid, row_number() over (partition by user order by rowid desc) as newest from cards
             ) where newest > ?)""",
             (before, _CARDS_PER_USER),
         )
@@ -101,4 +101,6 @@ def forget(db: sqlite3.Connection, user: int) -> None:
             db.execute(f"delete from {table} where user = ?", [user])
     db.execute("vacuum")
     if not _empty_log(db):
-        raise StoreError("locked", "users.db is being read by another program, so its log could not be emptied.")
+        raise StoreError(
+            "locked", "users.db is being read by another program, so its log could not be emptied."
+        )

@@ -169,7 +169,10 @@ class _Statement:
         for text in filter(None, json.loads(distinct)):
             zone, hours = text.split(" ", 1)
             verdicts[is_open(hours, zone, self.search.now)].append(text)
-        among = {v: f"{key} in (select value from json_each({self.bind(json.dumps(verdicts[v]))}))" for v in (True, False)}
+        among = {
+            v: f"{key} in (select value from json_each({self.bind(json.dumps(verdicts[v]))}))"
+            for v in (True, False)
+        }
         closed = f"when {among[False]} then 0" if self.search.unknown else ""
         return f"case when {among[True]} then 1 {closed} end"
 
@@ -211,7 +214,9 @@ class _Statement:
             return f"(select -max(kw) from plug_groups g {matching} and g.plugs = p.plugs)"
         if search.sort == "soonest" and search.charging_minutes:
             powers = self.db.execute("select distinct dc, kw from plug_groups").fetchall()
-            minutes = [(dc, kw, search.charging_minutes(None if dc is None else bool(dc), kw)) for dc, kw in powers]
+            minutes = [
+                (dc, kw, search.charging_minutes(None if dc is None else bool(dc), kw)) for dc, kw in powers
+            ]
             self.tables.append(
                 "times(is_dc, at_kw, minutes) as materialized (select json_extract(value, '$[0]'),"
                 " json_extract(value, '$[1]'), json_extract(value, '$[2]')"
@@ -290,7 +295,9 @@ def _hits(db: sqlite3.Connection, rows: Sequence[Sequence[Any]], frozen_at: floa
         _, _, meter, rank = ranked[source, place.id]
         status = None if at is None else Status(free, free_fast, bool(broken), frozen_at or at)
         meter = None if meter is None else int(meter)
-        hits.append(Hit(place, source, meter, rank, status, bool(live), attribution or place.credit, updated_at))
+        hits.append(
+            Hit(place, source, meter, rank, status, bool(live), attribution or place.credit, updated_at)
+        )
     return sorted(hits, key=Hit.order)
 
 
@@ -300,7 +307,9 @@ def find(db: sqlite3.Connection, search: Search) -> Found:
         total = statement.count() if search.counted else None
         if total is not None and total <= search.offset:
             return Found(total, [])
-        return Found(total, _hits(db, statement.page(total), search.now if search.stale_after is None else None))
+        return Found(
+            total, _hits(db, statement.page(total), search.now if search.stale_after is None else None)
+        )
 
 
 def fetch(db: sqlite3.Connection, key: Key, frozen_at: float | None = None) -> Hit | None:
@@ -309,7 +318,9 @@ def fetch(db: sqlite3.Connection, key: Key, frozen_at: float | None = None) -> H
 
 def categories(db: sqlite3.Connection, search: Search) -> dict[str, int]:
     """How many matches each category text has."""
-    rows = _Statement(db, search).run("p.category, count(*)", search.radius, "and p.category not null group by 1")
+    rows = _Statement(db, search).run(
+        "p.category, count(*)", search.radius, "and p.category not null group by 1"
+    )
     return dict(rows)
 
 

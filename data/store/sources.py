@@ -37,10 +37,10 @@ def note(db: sqlite3.Connection, name: str, **facts: str | float | None) -> None
     )
 
 
-def sync_state(db: sqlite3.Connection, name: str) -> tuple[str | None, float | None, float | None]:
-    """A feed's cursor, and the times of its last whole pull and its last good one."""
-    row = db.execute("select cursor, whole_at, updated_at from sources where name = ?", [name]).fetchone()
-    return row or (None, None, None)
+def sync_state(db: sqlite3.Connection, name: str) -> tuple[str | None, float | None]:
+    """A feed's cursor, and the time of its last whole pull."""
+    row = db.execute("select cursor, whole_at from sources where name = ?", [name]).fetchone()
+    return row or (None, None)
 
 
 def require(db: sqlite3.Connection, name: str) -> None:
@@ -60,7 +60,9 @@ def journal(db: sqlite3.Connection, source: str, ids: str) -> None:
     db.execute("insert into last_import values (?, ?, ?)", (source, known is None, known and known[0]))
     db.execute(f"insert into undo_ids select id from {ids}")
     for table in ("places", "status") if known else ():
-        db.execute(f"insert into undo_{table} select * from {table} where source = ? and id in {ids}", [source])
+        db.execute(
+            f"insert into undo_{table} select * from {table} where source = ? and id in {ids}", [source]
+        )
 
 
 def remove_source(db: sqlite3.Connection, name: str) -> int:

@@ -11,12 +11,15 @@ HISTORY_S = 28 * 24 * 3600
 _LONGEST_GAP_S = 15 * 60
 
 
-def observe(db: sqlite3.Connection, key: Key, status: Status, now: float, *, live: bool, current: bool) -> bool:
+def observe(
+    db: sqlite3.Connection, key: Key, status: Status, now: float, *, live: bool, current: bool
+) -> bool:
     """Record a status unless a newer one is held. `current`: it still holds now, whenever it was stated."""
     stated_at = now if status.at is None else min(status.at, now)
     observed_at = now if current else stated_at
     held = db.execute(
-        "select stated_at, observed_at, full_since, saw_filling, free from status where source = ? and id = ?", key
+        "select stated_at, observed_at, full_since, saw_filling, free from status where source = ? and id = ?",
+        key,
     ).fetchone()
     if held and (stated_at < held[0] or observed_at < held[1]):
         return False
@@ -31,7 +34,17 @@ def observe(db: sqlite3.Connection, key: Key, status: Status, now: float, *, liv
             db.execute("insert into full_spells values (?, ?, ?, ?)", (*key, held[2], observed_at))
     db.execute(
         "insert or replace into status values (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
-        (*key, status.free, status.free_fast, status.broken, stated_at, observed_at, live, full_since, saw_filling),
+        (
+            *key,
+            status.free,
+            status.free_fast,
+            status.broken,
+            stated_at,
+            observed_at,
+            live,
+            full_since,
+            saw_filling,
+        ),
     )
     return True
 
@@ -50,7 +63,9 @@ def report(db: sqlite3.Connection, statuses: Iterable[tuple[Key, Status]], now: 
     outcomes = []
     with transaction(db):
         for key, status in statuses:
-            row = db.execute("select stalls from places where source = ? and id = ? and kind = 'charger'", key)
+            row = db.execute(
+                "select stalls from places where source = ? and id = ? and kind = 'charger'", key
+            )
             place = row.fetchone()
             if place is None:
                 outcomes.append("no such charger")
@@ -59,7 +74,9 @@ def report(db: sqlite3.Connection, statuses: Iterable[tuple[Key, Status]], now: 
             else:
                 taken = observe(db, key, status, now, live=True, current=False)
                 outcomes.append("accepted" if taken else "outdated")
-                shown = db.execute("select shown_source, shown_id from twins where source = ? and id = ?", key)
+                shown = db.execute(
+                    "select shown_source, shown_id from twins where source = ? and id = ?", key
+                )
                 for twin in shown.fetchall():
                     observe(db, twin, status, now, live=True, current=False)
     return outcomes

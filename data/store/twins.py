@@ -11,7 +11,9 @@ from data.text import words
 
 _SAME_NAME_M = 60
 _SAME_POST_M = 25
-_GENERIC = re.compile(r"\b(?:the|ev|charging|charger|station|restaurant)\b|电动汽车|汽车|充电[站桩]|餐厅|[站店]$")
+_GENERIC = re.compile(
+    r"\b(?:the|ev|charging|charger|station|restaurant)\b|电动汽车|汽车|充电[站桩]|餐厅|[站店]$"
+)
 
 
 def _core(name: str | None) -> str:
@@ -23,7 +25,9 @@ def same_site(a: Place, b: Place) -> bool:
     if a.kind != b.kind or apart > _SAME_NAME_M:
         return False
     short, long = sorted((_core(a.name), _core(b.name)), key=len)
-    if short and (short == long or (len(short) > 1 and short in long and not long.removeprefix(short).isdigit())):
+    if short and (
+        short == long or (len(short) > 1 and short in long and not long.removeprefix(short).isdigit())
+    ):
         return True
     same_operator = a.operator and _core(a.operator) == _core(b.operator)
     return apart <= _SAME_POST_M and (not long or (a.kind == "charger" and bool(not short or same_operator)))
@@ -47,8 +51,12 @@ def is_known(db: sqlite3.Connection, place: Place, band: int) -> bool:
 def rematch(db: sqlite3.Connection, source: str, ids: str) -> None:
     """Pair again the places of `source` whose ids the table `ids` lists, after they changed or went."""
     mine = f"(source = :source and id in {ids}) or (shown_source = :source and shown_id in {ids})"
-    touched: set[Key] = set(db.execute(f"delete from twins where {mine} returning source, id", {"source": source}))
-    others = "select 1 from places where source < :source union all select 1 from places where source > :source"
+    touched: set[Key] = set(
+        db.execute(f"delete from twins where {mine} returning source, id", {"source": source})
+    )
+    others = (
+        "select 1 from places where source < :source union all select 1 from places where source > :source"
+    )
     if db.execute(f"{others} limit 1", {"source": source}).fetchone():
         _pair(db, source, f"{ids} k cross join places p on p.source = :source and p.id = k.id", touched)
     # A hidden place whose twin went may have another twin in a third source.
@@ -77,7 +85,8 @@ def _pair(db: sqlite3.Connection, source: str, places: str, touched: set[Key], i
         ours, theirs, other = Place(*row[:width]), Place(*row[width:-1]), row[-1]
         # Nearest first and one to one, so that two branches side by side stay two.
         if not same_site(ours, theirs) or any(
-            db.execute(paired, key).fetchone() for key in ((source, ours.id, other), (other, theirs.id, source))
+            db.execute(paired, key).fetchone()
+            for key in ((source, ours.id, other), (other, theirs.id, source))
         ):
             continue
         hidden, shown = sorted([(source, ours), (other, theirs)], key=lambda pair: _merit(*pair))

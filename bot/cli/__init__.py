@@ -1,0 +1,40 @@
+"""The `nearby` command. Each command imports what it needs when it runs, so that all of them start quickly."""
+
+import io
+import sys
+
+import click
+
+from bot.cli import asking, importing, operating
+from bot.logs import describe, start_logging
+from data.errors import NearbyError
+
+
+@click.group(context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(package_name="nearby-bot")
+def nearby() -> None:
+    """Nearby (走两步): ask what is near you. Settings come from the environment or .env."""
+
+
+for _module in (asking, importing, operating):
+    for _command in vars(_module).values():
+        if isinstance(_command, click.Command):
+            nearby.add_command(_command)
+
+
+def main() -> None:
+    for stream in (sys.stdin, sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding="utf-8", errors="replace")
+    start_logging()
+    try:
+        nearby()
+    except NearbyError as error:
+        sys.exit(f"nearby: {error}")
+    except OSError as error:
+        sys.exit(
+            f"nearby: {error.strerror or type(error).__name__}"
+            + (f": {error.filename}" if error.filename else "")
+        )
+    except Exception as error:
+        sys.exit(f"nearby: internal error, {describe(error)}. Please report it.")

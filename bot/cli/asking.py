@@ -1,0 +1,198 @@
+"""Commands that ask: chat, ask, parse, call and mcp."""
+
+import asyncio
+import json
+import sys
+import tempfile
+from collections.abc import AsyncIterator, Iterator
+from contextlib import asynccontextmanager, suppress
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from data.errors import NearbyError
+from data.sphere import Point
+
+if TYPE_CHECKING:
+    from bot.terminal import Terminal
+
+MAX_LINE = 65_536
+
+
+def _position(context: click.Context, parameter: click.Parameter, text: str | None) -> Point | None:
+    if text is None:
+        return None
+    with suppress(ValueError):
+        lat, lng = map(float, text.replace("，", ",").split(","))
+        if abs(lat) <= 90 and abs(lng) <= 180:
+            return Point(lat, lng)
+    raise click.BadParameter("expected LAT,LNG in degrees, latitude (±90) first, as in 30.2741,120.1551")
+
+
+at_option = click.option("--at", metavar="LAT,LNG", callback=_position, help="Where you are, in WGS-84.")
+demo_option = click.option("--demo", is_flag=True, help="Use an invented Hangzhou instead of your data.")
+
+
+def print_json(value: Any) -> None:
+    print(json.dumps(value, ensure_ascii=False), flush=True)
+
+
+def _lines() -> Iterator[str | None]:
+    """Lines of stdin; None for one past the limit, which is never held whole."""
+    while line := sys.stdin.readline(MAX_LINE + 1):
+        too_long = len(line.rstrip("\n")) > MAX_LINE
+        yield None if too_long else line.rstrip("\r\n").removeprefix("\ufeff")
+        while too_long and line and not line.endswith("\n"):
+            line = sys.stdin.readline(MAX_LINE)
+
+
+@asynccontextmanager
+async def _terminal(at: Point | None, *, demo: bool, remember: bool) -> AsyncIterator["Terminal"]:
+    from bot.settings import load_settings
+    from bot.terminal import Terminal
+    from bot.wiring import open_dialogue
+    from data.demo import CENTRE
+
+    async with open_dialogue(load_settings(), demo=demo, remember=remember) as dialogue:
+        await dialogue.expire()
+        terminal = Terminal(dialogue)
+        if at or demo:
+            await terminal.start_at(at or CENTRE, None if at else "杭州武林")
+        yield terminal
+
+
+@click.command()
+@at_option
+@demo_option
+def chat(at: Point | None, demo: bool) -> None:
+    """Talk to the bot in this terminal. Type a button's number to press it; Ctrl-D ends."""
+    from bot.terminal import prompt, render, save_picture
+
+    with suppress(ImportError):
+        import readline  # noqa: F401  (gives `input` line editing that knows wide characters)
+
+    # The loop runs only between prompts, so that Ctrl-C at a prompt ends the program at once.
+    with asyncio.Runner() as runner:
+        session = _terminal(at, demo=demo, remember=not demo)
+        terminal = runner.run(session.__aenter__())
+        try:
+            line: str | None = "/start"
+            while line is not None:
+                reply = runner.run(terminal.say(line))
+                click.echo(render(reply))
+                if reply.picture:
+                    save_picture(reply.picture, Path(tempfile.mkdtemp(prefix="nearby-")) / "map.png")
+                line = prompt()
+        finally:
+            runner.run(session.__aexit__(None, None, None))
+
+
+@click.command()
+@click.argument("turns", metavar="TEXT...", nargs=-1, required=True)
+@at_option
+@click.option("--json", "as_json", is_flag=True, help="One JSON object a turn.")
+@click.option(
+    "--map",
+    "map_file",
+    type=click.Path(dir_okay=False, path_type=Path),
+    help="Draw the last list to a PNG file.",
+)
+@demo_option
+def ask(turns: tuple[str, ...], at: Point | None, as_json: bool, map_file: Path | None, demo: bool) -> None:
+    """One fresh conversation; each TEXT is a turn. Leaves no user data behind."""
+    from bot.terminal import render, save_picture
+
+    async def converse() -> None:
+        async with _terminal(at, demo=demo, remember=False) as terminal:
+            for number, text in enumerate(turns):
+                reply = await terminal.say(text.encode(errors="replace").decode())
+                if as_json:
+                    print_json(reply.as_json())
+                else:
+                    click.echo(
+                        "\n" * bool(number) + (f"> {text}\n" if len(turns) > 1 else "") + render(reply)
+                    )
+            if map_file:
+                picture = (await terminal.say("/map")).picture
+                if picture is None:
+                    raise NearbyError(
+                        "There is no list to draw: the conversation needs a question and a position."
+                    )
+                save_picture(picture, map_file)
+
+    asyncio.run(converse())
+
+
+@click.command("parse")
+def parse_command() -> None:
+    """Read a sentence a line from stdin; print its slots as JSON."""
+    from bot.language.parser import MAX_LENGTH, parse
+
+    refused = False
+    for line in _lines():
+        if line is None or len(line) > MAX_LENGTH:
+            refused = True
+            print_json({"error": f"a sentence may have up to {MAX_LENGTH} characters"})
+        else:
+            print_json(parse(line).as_json())
+    sys.exit(int(refused))
+
+
+def _arguments(line: str | None) -> dict[str, Any]:
+    if line is None:
+        raise NearbyError(f"a line may have up to {MAX_LINE} characters")
+    try:
+        arguments = json.loads(line)
+    except (ValueError, RecursionError) as error:
+        raise NearbyError(
+            f"the line is not JSON: {'nested too deeply' if isinstance(error, RecursionError) else error}"
+        ) from None
+    if not isinstance(arguments, dict):
+        raise NearbyError("the line must be a JSON object of arguments")
+    return arguments
+
+
+@click.command("call")
+@click.argument("tool")
+@demo_option
+def call_command(tool: str, demo: bool) -> None:
+    """Run TOOL (charger.find, restaurant.nearby or charge.estimate) on a JSON object a line from stdin."""
+    from bot.settings import load_settings
+    from bot.wiring import open_tools
+    from tools import TOOLS, call
+
+    if tool not in TOOLS:
+        raise NearbyError(f"There is no tool {tool!r}; there are {', '.join(TOOLS)}.")
+
+    async def run() -> bool:
+        failed = False
+        async with open_tools(load_settings(), demo=demo) as tools:
+            for line in (line for line in _lines() if line is None or line.strip()):
+                try:
+                    print_json(await call(tools, tool, _arguments(line)))
+                except NearbyError as error:
+                    failed = True
+                    print_json({"error": str(error)})
+        return failed
+
+    sys.exit(int(asyncio.run(run())))
+
+
+@click.command()
+@demo_option
+def mcp(demo: bool) -> None:
+    """Serve the tools to other agents over MCP, on stdio."""
+    from bot.settings import load_settings
+    from bot.wiring import open_tools
+
+    try:
+        from bot.mcp_server import serve_mcp
+    except ModuleNotFoundError as error:
+        raise NearbyError("MCP needs the `mcp` extra: install the project as '.[all]'.") from error
+
+    async def run() -> None:
+        async with open_tools(load_settings(), demo=demo) as tools:
+            await serve_mcp(tools)
+
+    asyncio.run(run())

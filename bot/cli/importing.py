@@ -1,0 +1,209 @@
+"""Commands that change or copy the catalogue: import, export, sources, undo and sync."""
+
+import asyncio
+import sys
+import time
+from collections.abc import Iterator
+from contextlib import AbstractContextManager, contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, BinaryIO
+
+import click
+
+from bot.cli.asking import print_json
+from data.errors import NearbyError
+
+if TYPE_CHECKING:
+    from data.importing.report import ImportJob, ImportReport
+    from tools import Tools
+
+_PROGRESS_FROM_BYTES = 2_000_000
+
+
+def _tools() -> "Tools":
+    from bot.settings import load_settings
+    from tools import Tools
+
+    return Tools.open(load_settings().data_dir)
+
+
+def _mapping(context: click.Context, parameter: click.Parameter, pairs: tuple[str, ...]) -> dict[str, str]:
+    if not all("=" in pair for pair in pairs):
+        raise click.BadParameter("expected FIELD=COLUMN, as in --map name=站名")
+    return {field.strip().lower(): column for field, _, column in (pair.partition("=") for pair in pairs)}
+
+
+# Telegram's /import takes these in its caption.
+IMPORT_OPTIONS: list[click.Parameter] = [
+    click.Option(
+        ["--kind"],
+        type=click.Choice(["charger", "restaurant", "landmark"], False),
+        help="Where columns don't tell.",
+    ),
+    click.Option(["--source"], metavar="NAME", help="Default: the file's name without its extension."),
+    click.Option(
+        ["--datum"],
+        type=click.Choice(["wgs84", "gcj02", "bd09"], False),
+        help="Overrides the columns' names.",
+    ),
+    click.Option(["--encoding"], metavar="E", help="Default: detected."),
+    click.Option(
+        ["--map", "mapping"], metavar="FIELD=COLUMN", multiple=True, callback=_mapping, help="Repeatable."
+    ),
+    click.Option(["--attribution"], metavar="TEXT", help="The credit that replies show."),
+    click.Option(["--replace"], is_flag=True, help="Remove what the source no longer has."),
+]
+
+
+def import_job(file: Path, name: str, now: float, source: str | None, **options: Any) -> "ImportJob":
+    from data.importing.report import ImportJob
+    from data.text import one_line
+
+    return ImportJob(
+        files=[file], source=one_line(source or Path(name).stem, 100) or "upload", now=now, **options
+    )
+
+
+@contextmanager
+def _with_progress(path: Path) -> Iterator[BinaryIO]:
+    from rich.console import Console
+    from rich.progress import open as open_with_progress
+
+    with open_with_progress(
+        path, "rb", description="Reading", console=Console(stderr=True), transient=True
+    ) as file:
+        yield file
+
+
+def _open(path: Path) -> AbstractContextManager[BinaryIO]:
+    return (
+        _with_progress(path)
+        if sys.stderr.isatty() and path.stat().st_size > _PROGRESS_FROM_BYTES
+        else path.open("rb")
+    )
+
+
+def _tell(report: "ImportReport", *, preview: bool, as_json: bool) -> None:
+    from bot.replies import reports
+    from bot.replies.catalogue import words_for
+
+    words = words_for("en")
+    for line in reports.warnings(words, report, 100):
+        click.echo(line, err=True)
+    if report.assumed_wgs84:
+        click.echo(
+            "Warning: the file does not name its datum, so WGS-84 (GPS) was assumed. If it came from Amap, Tencent or"
+            " Baidu, its places are 500 m or more off: import it again with --datum gcj02 or --datum bd09.",
+            err=True,
+        )
+    lines = [words("import_preview" if preview else "import_done", source=report.source)]
+    lines += [*(reports.understanding(words, report) if preview else ()), reports.counts_line(words, report)]
+    click.echo("\n".join([*lines, *reports.skipped_lines(words, report)]), err=as_json)
+    if as_json:
+        print_json(report.model_dump())
+
+
+@click.command("import", params=list(IMPORT_OPTIONS))
+@click.argument("file", type=click.Path(exists=True, dir_okay=False, path_type=Path))
+@click.option(
+    "--yes", "-y", is_flag=True, help="With --replace: do not ask before removing most of a source."
+)
+@click.option("--dry-run", is_flag=True, help="Show how the file is understood; change nothing.")
+@click.option("--json", "as_json", is_flag=True, help="End with the report as one line of JSON.")
+def import_command(file: Path, yes: bool, dry_run: bool, as_json: bool, **options: Any) -> None:
+    """Load places from a CSV, spreadsheet, JSON or GeoJSON file."""
+    from data.importing.pipeline import run_import
+
+    if not file.is_file():
+        raise NearbyError(f"{file} is not a regular file; save it as one first.")
+    job = import_job(file, file.name, time.time(), dry_run=dry_run, remove_most=yes, **options)
+    with _tools() as tools:
+        report = run_import(tools.store, job, _open)
+        if not (report.applied or dry_run):
+            question = f"--replace would remove {report.removed} places, most of the source {job.source!r}."
+            if not sys.stdin.isatty():
+                raise NearbyError(f"{question} Nothing was changed; add --yes to go ahead.")
+            click.confirm(f"{question} Go ahead?", abort=True, err=True)
+            report = run_import(tools.store, job.model_copy(update={"remove_most": True}), _open)
+    _tell(report, preview=dry_run, as_json=as_json)
+
+
+@click.command("export")
+@click.argument("file", type=click.Path(dir_okay=False, path_type=Path))
+def export_command(file: Path) -> None:
+    """Write every place as CSV, xlsx or GeoJSON, by FILE's extension."""
+    from data.export import export
+
+    with _tools() as tools, tools.store.connection() as db:
+        click.echo(f"Wrote {export(db, file)} places to {file}")
+
+
+@click.command("sources")
+@click.option("--remove", metavar="NAME", help="Remove a source; `nearby undo` brings it back.")
+@click.option(
+    "--attribution", nargs=2, metavar="NAME TEXT", help="Set the credit that replies show for a source."
+)
+@click.option("--json", "as_json", is_flag=True, help="One JSON object a source.")
+def sources_command(remove: str | None, attribution: tuple[str, str] | None, as_json: bool) -> None:
+    """List the sources, credit one, or remove one."""
+    from bot.replies.catalogue import words_for
+    from bot.replies.reports import source_lines
+    from data.store import sources
+    from data.text import one_line
+
+    with _tools() as tools, tools.store.connection() as db:
+        if remove:
+            click.echo(f"Removed {remove} and its {sources.remove_source(db, remove)} places.", err=True)
+        if attribution:
+            sources.require(db, attribution[0])
+            sources.note(db, attribution[0], attribution=one_line(attribution[1], 300) or None)
+        listed = sources.list_sources(db)
+    if as_json:
+        for source in listed:
+            print_json(source._asdict())
+    else:
+        click.echo("\n".join(source_lines(words_for("en"), listed, time.time())))
+
+
+@click.command("undo")
+def undo_command() -> None:
+    """Take back the last import, or removal of a source, that changed anything."""
+    from data.store.sources import undo
+
+    with _tools() as tools, tools.store.connection() as db:
+        click.echo(f"Took back the last change to {undo(db, time.time())}.")
+
+
+@click.command("sync")
+@click.argument("names", metavar="[SOURCE]...", nargs=-1)
+@click.option("--yes", "-y", is_flag=True, help="Accept a reply that removes most of a source.")
+def sync_command(names: tuple[str, ...], yes: bool) -> None:
+    """Pull the configured feeds now, or only those named."""
+    from bot.replies.catalogue import words_for
+    from bot.replies.reports import counts_line
+    from bot.settings import load_settings
+    from bot.wiring import configured_feeds
+    from data.feeds.http import Http, Patience
+    from data.feeds.sync import sync
+
+    settings = load_settings()
+    feeds = {feed.name: feed for feed in configured_feeds(settings)}
+    if not feeds or not feeds.keys() >= set(names):
+        raise NearbyError(
+            f"Configured feeds: {', '.join(feeds) or 'none'}. .env.example lists their settings."
+        )
+
+    async def run(tools: "Tools") -> bool:
+        http, failed = Http(Patience(), settings.contact), False
+        for name in names or feeds:
+            try:
+                report = await sync(feeds[name], http, tools.store, tools.clock, remove_most=yes)
+                click.echo(f"{name}: {counts_line(words_for('en'), report)}")
+            except NearbyError as error:
+                failed = True
+                click.echo(f"nearby: {error}", err=True)
+        await http.close()
+        return failed
+
+    with _tools() as tools:
+        sys.exit(int(asyncio.run(run(tools))))

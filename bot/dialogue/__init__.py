@@ -1,0 +1,1 @@
+"""The conversation: an Event in, a Reply out. It knows nothing of Telegram or the terminal."""

@@ -1,0 +1,123 @@
+"""The catalogue of one language, and how that language writes figures."""
+
+import re
+import tomllib
+from collections.abc import Iterable
+from functools import cache
+from importlib.resources import files
+from typing import Any
+
+from data.cuisines import concept_named
+from data.text import HAN, is_traditional, one_line
+from tools.schemas import Charger, Item
+
+LANGUAGES = ("zh-Hans", "zh-Hant", "en")
+_HAN = re.compile(f"[{HAN}]")
+_CANTONESE = frozenset("冇咩嘅啲喺搵唔嘢")
+_SIGNS = {"CNY": "¥", "USD": "US$", "EUR": "€", "GBP": "£", "HKD": "HK$", "TWD": "NT$", "¥": "¥", "$": "$"}
+_PLUGS = {
+    "ccs1": "CCS1",
+    "ccs2": "CCS2",
+    "chademo": "CHAdeMO",
+    "type1": "Type 1",
+    "type2": "Type 2",
+    "nacs": "NACS",
+}
+
+
+class Words:
+    def __init__(self, language: str) -> None:
+        self.language = language
+        self.entries: dict[str, str] = tomllib.loads(
+            files("bot.replies").joinpath(f"{language}.toml").read_text("utf-8")
+        )
+
+    def __call__(self, key: str, **values: Any) -> str:
+        return self.entries[key].format(**values)
+
+    @staticmethod
+    def join(parts: Iterable[object]) -> str:
+        return " · ".join([str(part) for part in parts if part])
+
+    @staticmethod
+    def number(index: int) -> str:
+        return chr(ord("①") + index)
+
+    @staticmethod
+    def clip(text: str | None, limit: int = 60) -> str:
+        return one_line(text or "", limit)
+
+    @staticmethod
+    def figure(value: float) -> str:
+        return f"{value:.2f}".rstrip("0").rstrip(".")
+
+    def name(self, item: Item) -> str:
+        return self.clip(item.name) or self(
+            "unnamed_charger" if isinstance(item, Charger) else "unnamed_restaurant"
+        )
+
+    def distance(self, metres: float) -> str:
+        if metres < 1000:
+            return self("metres", n=round(metres))
+        return self("kilometres", n=self.figure(round(metres / 1000, 1)))
+
+    def amount(self, kwh: float) -> str:
+        """A tenth of a kWh means something only where there are few."""
+        return self.figure(round(kwh, 1 if kwh < 10 else 0))
+
+    def energy(self, kwh: float) -> str:
+        return self("kwh", n=self.amount(kwh))
+
+    def age(self, seconds: float) -> str:
+        for key, size in (("days_ago", 86_400), ("hours_ago", 3600), ("minutes_ago", 60)):
+            if seconds >= size:
+                return self(key, n=int(seconds // size))
+        return self("just_now")
+
+    def money(self, amount: float, currency: str | None) -> str:
+        figure = self.figure(amount)
+        return f"{_SIGNS[currency]}{figure}" if currency in _SIGNS else f"{figure} {currency or ''}".strip()
+
+    def plug(self, plug: str) -> str:
+        return _PLUGS.get(plug) or self("plug_gbt")
+
+    def cuisine(self, word: str) -> str:
+        """A source's word stands, unless it is a tag or is in the other script."""
+        concept = concept_named(word)
+        if concept and (word.isascii() or self.language != "zh-Hans"):
+            return concept.labels[self.language]
+        return word.replace("_", " ")
+
+
+@cache
+def _catalogue(language: str) -> Words:
+    return Words(language)
+
+
+def words_for(code: str | None) -> Words:
+    """For one of LANGUAGES, or a language tag as Telegram gives it."""
+    code = (code or "zh").lower()
+    traditional = code.startswith("yue") or any(part in code for part in ("hant", "-tw", "-hk", "-mo"))
+    return _catalogue("zh-Hant" if traditional else "zh-Hans" if code.startswith("zh") else "en")
+
+
+@cache
+def _only_simplified() -> frozenset[str]:
+    simplified, traditional = (
+        set("".join(_catalogue(language).entries.values())) for language in LANGUAGES[:2]
+    )
+    return frozenset(simplified - traditional - {"吃", "台", "里"})
+
+
+def language_of(text: str, has_english_words: bool, current: str) -> str | None:
+    """None where the text does not tell, as with a name or a figure."""
+    han = _HAN.findall(text)
+    if has_english_words and (
+        not han or (len(re.findall("[A-Za-z]+", text)) > len(han) > 0 and current == "en")
+    ):
+        return "en"
+    if not han:
+        return None
+    if is_traditional(text) or (not _CANTONESE.isdisjoint(han) and _only_simplified().isdisjoint(han)):
+        return "zh-Hant"
+    return "zh-Hant" if current == "zh-Hant" and _only_simplified().isdisjoint(han) else "zh-Hans"

@@ -1,0 +1,1 @@
+"""The Telegram front end: updates into events, replies into messages."""

@@ -1,0 +1,182 @@
+"""/import, with its preview and confirmation, and /status. Both are for admins alone."""
+
+import re
+import secrets
+import shlex
+import shutil
+import time
+from contextlib import suppress
+from pathlib import Path
+
+import click
+from telegram import Document, Update
+from telegram.error import BadRequest, TelegramError
+
+from bot.cli.importing import IMPORT_OPTIONS, import_job
+from bot.dialogue.events import Button, Heading, Reply
+from bot.doctor import with_unsynced
+from bot.replies import reports
+from bot.replies.catalogue import Words
+from bot.settings import Settings
+from bot.telegram.handlers import Context, Handlers
+from bot.telegram.incoming import without_mention
+from bot.telegram.outgoing import deliver
+from data.errors import FileError
+from data.importing.apart import import_apart
+from data.importing.report import ImportJob, ImportReport
+from data.store.sources import list_sources
+
+BUTTON = re.compile(r"^import:([0-9a-f]{16}):(confirm|cancel|wgs84|gcj02|bd09)$")
+_DATUMS = ("wgs84", "gcj02", "bd09")
+_MAX_UPLOAD_BYTES = 20 * 1024 * 1024  # the most that Telegram lets a bot download
+_UPLOAD_KEPT_S = 24 * 3600
+
+
+def _preview(words: Words, report: ImportReport, upload: str, datum: str | None) -> Reply:
+    """`datum` is the one in use, where the admin is to choose."""
+    lines = [Heading(words("import_preview", source=report.source)), reports.counts_line(words, report)]
+    lines += [
+        *reports.skipped_lines(words, report),
+        "",
+        *reports.understanding(words, report),
+        *reports.warnings(words, report),
+    ]
+    keyboard = []
+    if datum:
+        lines += ["", words("import_which_datum", datum=words(f"datum_{datum}"))]
+        keyboard = [
+            [Button("✓" * (d == datum) + words(f"datum_{d}"), f"import:{upload}:{d}")] for d in _DATUMS
+        ]
+    if report.removes_most:
+        lines.insert(2, words("import_removes_most", count=report.removed))
+    last = [
+        Button(words("button_confirm_import"), f"import:{upload}:confirm"),
+        Button(words("button_cancel"), f"import:{upload}:cancel"),
+    ]
+    return Reply(lines, [*keyboard, last], in_place=True)
+
+
+class Admin:
+    def __init__(self, settings: Settings, handlers: Handlers) -> None:
+        self._settings, self._handlers, self._tools = settings, handlers, handlers.dialogue.tools
+        self._uploads = settings.data_dir / "uploads"
+
+    def _is_admin(self, update: Update) -> bool:
+        return update.effective_user is not None and update.effective_user.id in self._settings.admin_ids
+
+    def _folder(self, update: Update, upload: str) -> Path:
+        """Named for its uploader, so that nobody else's button finds it."""
+        assert update.effective_user
+        return self._uploads / f"{update.effective_user.id}-{upload}"
+
+    def prune(self) -> None:
+        for folder in self._uploads.glob("*"):
+            if folder.stat().st_mtime < time.time() - _UPLOAD_KEPT_S:
+                shutil.rmtree(folder, ignore_errors=True)
+
+    async def status(self, update: Update, context: Context) -> None:
+        words, lines = await self._handlers.words(update), None
+        if self._is_admin(update):
+            listed = with_unsynced(await self._tools.store.read(list_sources), self._settings)
+            lines = reports.source_lines(words, listed, self._tools.clock())
+        await deliver(update, Reply(lines or [words("admins_only")]), words)
+
+    async def _run(self, folder: Path, job: ImportJob, *, dry_run: bool) -> ImportReport:
+        job = job.model_copy(
+            update={"files": [folder / "file"], "now": self._tools.clock(), "dry_run": dry_run}
+        )
+        report = await import_apart(self._tools.store.path, job)
+        if not report.applied:  # what is confirmed is what was last shown
+            (folder / "job.json").write_text(
+                job.model_copy(update={"remove_most": report.removes_most}).model_dump_json(), "utf-8"
+            )
+        return report
+
+    async def _receive(self, update: Update, document: Document, caption: str, words: Words) -> Reply:
+        upload = secrets.token_hex(8)
+        folder = self._folder(update, upload)
+        try:
+            arguments = shlex.split(caption.replace("—", "--"))[1:]  # phones turn two hyphens into a dash
+            options = (
+                click.Command("import", params=IMPORT_OPTIONS, add_help_option=False)
+                .make_context("import", arguments)
+                .params
+            )
+            job = import_job(folder / "file", document.file_name or "", 0, **options)
+            file = await document.get_file()
+            folder.mkdir(parents=True)
+            await file.download_to_drive(folder / "file")
+            report = await self._run(folder, job, dry_run=True)
+        except (click.ClickException, FileError, ValueError, OSError, TelegramError) as error:
+            shutil.rmtree(folder, ignore_errors=True)
+            if isinstance(error, BadRequest) and "too big" in error.message:
+                return Reply([words("import_too_large")])
+            reason = type(error).__name__ if isinstance(error, TelegramError) else str(error)
+            return Reply(
+                [
+                    words(
+                        "import_failed",
+                        reason=error.format_message() if isinstance(error, click.ClickException) else reason,
+                    )
+                ]
+            )
+        return _preview(words, report, upload, "wgs84" if report.assumed_wgs84 else None)
+
+    async def upload(self, update: Update, context: Context) -> None:
+        message, words = update.effective_message, await self._handlers.words(update)
+        assert message
+        document = message.document or (message.reply_to_message and message.reply_to_message.document)
+        if not self._is_admin(update):
+            reply = Reply([words("admins_only")])
+        elif self._handlers.dialogue.options.demo:
+            reply = Reply([words("import_in_demo")])
+        elif not document:
+            reply = Reply([words("import_how")])
+        elif (document.file_size or 0) > _MAX_UPLOAD_BYTES:
+            reply = Reply([words("import_too_large")])
+        else:
+            typing = self._handlers.typing_soon(update, context)
+            reply = await self._receive(
+                update, document, without_mention(message, message.caption or message.text or ""), words
+            )
+            typing.cancel()
+        await deliver(update, reply, words)
+
+    async def _decide(self, folder: Path, upload: str, choice: str, words: Words) -> Reply:
+        job = ImportJob.model_validate_json((folder / "job.json").read_bytes())
+        lines = [words("import_cancelled")]
+        try:
+            if choice in _DATUMS:
+                report = await self._run(folder, job.model_copy(update={"datum": choice}), dry_run=True)
+                return _preview(words, report, upload, choice)
+            if choice == "confirm":
+                report = await self._run(folder, job, dry_run=False)
+                if not report.applied:
+                    return _preview(words, report, upload, None)
+                lines = [
+                    Heading(words("import_done", source=report.source)),
+                    reports.counts_line(words, report),
+                ]
+                lines += reports.skipped_lines(words, report)
+        except FileError as error:  # the upload is kept, so that its button can be pressed again
+            return Reply([words("import_failed", reason=error)])
+        shutil.rmtree(folder)
+        return Reply(lines, in_place=True)
+
+    async def button(self, update: Update, context: Context) -> None:
+        pressed, words = update.callback_query, await self._handlers.words(update)
+        assert pressed and context.match
+        upload, choice = context.match.groups()
+        folder = self._folder(update, upload)
+        known = (
+            self._is_admin(update)
+            and not self._handlers.dialogue.options.demo
+            and (folder / "job.json").exists()
+        )
+        with suppress(TelegramError):
+            await pressed.answer(None if known else words("button_expired"))
+        if known:
+            typing = self._handlers.typing_soon(update, context)
+            reply = await self._decide(folder, upload, choice, words)
+            typing.cancel()
+            await deliver(update, reply, words)

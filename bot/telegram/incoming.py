@@ -1,0 +1,59 @@
+"""Telegram's updates as the dialogue's events."""
+
+import re
+from dataclasses import replace
+
+from telegram import Message, Update
+from telegram.constants import ChatType
+
+from bot.dialogue.events import Event
+from data.sphere import Point
+
+
+def _mention(message: Message) -> re.Pattern[str]:
+    return re.compile(rf"@{re.escape(message.get_bot().username)}(?![A-Za-z0-9_])", re.IGNORECASE)
+
+
+def is_live_move(update: Update) -> bool:
+    return bool(update.edited_message and update.edited_message.location)
+
+
+def is_for_us(update: Update) -> bool:
+    """In a group, only a command, a mention or a reply to the bot is."""
+    message = update.message or update.edited_message
+    if message is None:
+        return True
+    if message.via_bot:
+        return False  # a place that someone sent by inline mode
+    text = message.text or message.caption or ""
+    if message.chat.type == ChatType.PRIVATE or _mention(message).search(text):
+        return True
+    replied = message.reply_to_message and message.reply_to_message.from_user
+    return bool(re.match(r"/\w+(?:\s|$)", text) or (replied and replied.id == message.get_bot().id))
+
+
+def without_mention(message: Message, text: str) -> str:
+    return _mention(message).sub("", text).strip()
+
+
+def event_of(update: Update) -> Event:
+    """Who and where; with what was said, pressed or shared, if it is any of those."""
+    user, chat, message = update.effective_user, update.effective_chat, update.effective_message
+    assert user
+    private = chat is None or chat.type == ChatType.PRIVATE
+    event = Event(user.id, chat.id if chat else user.id, private=private, language_code=user.language_code)
+    if update.callback_query:
+        return replace(event, button=update.callback_query.data or "")
+    if message and (location := message.venue.location if message.venue else message.location):
+        return replace(
+            event,
+            position=Point(location.latitude, location.longitude),
+            place_name=message.venue and message.venue.title,
+            is_pin=not (location.live_period or is_live_move(update)),
+            silent=is_live_move(update),
+        )
+    return (
+        replace(event, text=without_mention(message, message.text) or "/help")
+        if message and message.text
+        else event
+    )

@@ -1,0 +1,125 @@
+"""The bot's own HTTP routes: health, pushed counts, and Telegram's webhook."""
+
+import hmac
+from contextlib import AsyncExitStack
+from typing import Any
+from urllib.parse import urlsplit
+
+from aiohttp import web
+from pydantic import AwareDatetime, BaseModel, ConfigDict, Field, ValidationError, model_validator
+from telegram import Update
+from telegram.ext import Application
+
+from bot.dialogue.engine import Dialogue
+from bot.logs import log
+from bot.settings import Settings
+from data.errors import NearbyError, StoreError
+from data.model import Status
+from data.store import status
+
+DEFAULT_LISTEN = "127.0.0.1:8080"
+MAX_BODY_BYTES = 1_000_000
+App = Application[Any, Any, Any, Any, Any, Any]
+
+
+class Count(BaseModel):
+    model_config = ConfigDict(extra="forbid", coerce_numbers_to_str=True)
+
+    id: str
+    free: int = Field(ge=0, le=10_000, strict=True)
+    free_fast: int | None = Field(None, ge=0, strict=True)
+    out_of_order: bool = False
+    at: AwareDatetime | None = None
+
+    @model_validator(mode="after")
+    def _consistent(self) -> "Count":
+        if (self.free_fast or 0) > self.free or (self.out_of_order and self.free):
+            raise ValueError("free_fast cannot be above free, and a site out of order has none free")
+        return self
+
+
+class Push(BaseModel):
+    source: str
+    stations: list[Count]
+
+
+def _holds(request: web.Request, header: str, secret: str) -> bool:
+    return hmac.compare_digest(request.headers.get(header, "").encode(errors="replace"), secret.encode())
+
+
+def _error(code: int, message: str) -> web.Response:
+    return web.json_response({"error": message}, status=code)
+
+
+class Routes:
+    def __init__(self, settings: Settings, dialogue: Dialogue, app: App) -> None:
+        self._settings, self._dialogue, self._app = settings, dialogue, app
+
+    async def health(self, request: web.Request) -> web.Response:
+        try:
+            for store in (self._dialogue.tools.store, self._dialogue.users):
+                await store.read(lambda db: db.execute("select count(*) from _sqlite_migrations").fetchone())
+        except StoreError as error:
+            return web.json_response({"ok": False, "error": f"a database is {error.fault}"}, status=503)
+        return web.json_response({"ok": True})
+
+    async def push(self, request: web.Request) -> web.Response:
+        if not _holds(request, "Authorization", f"Bearer {self._settings.push_token}"):
+            return _error(401, "send NEARBY_PUSH_TOKEN as `Authorization: Bearer …`")
+        try:
+            push = Push.model_validate_json(await request.read())
+        except ValidationError as error:
+            fault = error.errors()[0]
+            return _error(400, f"{'.'.join(map(str, fault['loc'])) or 'body'}: {fault['msg']}")
+        statuses = [
+            (
+                (push.source, count.id),
+                Status(count.free, count.free_fast, count.out_of_order, count.at and count.at.timestamp()),
+            )
+            for count in push.stations
+        ]
+        tools = self._dialogue.tools
+        try:
+            outcomes = await tools.store.write(status.report, statuses, tools.clock())
+        except StoreError as error:
+            return _error(503, f"the database is {error.fault}; nothing was stored")
+        counts = {name: outcomes.count(name) for name in ("accepted", "outdated")}
+        refused = [
+            {"id": c.id, "reason": o} for c, o in zip(push.stations, outcomes, strict=True) if o not in counts
+        ]
+        return web.json_response(counts | {"rejected": refused})
+
+    async def webhook(self, request: web.Request) -> web.Response:
+        if not _holds(request, "X-Telegram-Bot-Api-Secret-Token", self._settings.webhook_secret or ""):
+            return _error(403, "wrong secret")
+        if not self._app.running:
+            return _error(503, "not serving")  # Telegram sends it again
+        try:
+            update = Update.de_json(await request.json(), self._app.bot)
+        except (ValueError, TypeError, LookupError, AttributeError, RecursionError):
+            return _error(400, "not an update")
+        self._app.update_queue.put_nowait(update)
+        return web.Response()
+
+    async def listen(self, stack: AsyncExitStack) -> None:
+        """Opens no port unless a setting calls for one."""
+        settings = self._settings
+        takes_pushes = settings.push_token and not self._dialogue.options.demo
+        if not (settings.listen or settings.webhook_url or takes_pushes):
+            return
+        site = web.Application(client_max_size=MAX_BODY_BYTES)
+        site.router.add_get("/health", self.health)
+        if takes_pushes:
+            site.router.add_post("/status", self.push)
+        if settings.webhook_url:
+            site.router.add_post(urlsplit(settings.webhook_url).path or "/", self.webhook)
+        runner = web.AppRunner(site, access_log=None, shutdown_timeout=5)
+        await runner.setup()
+        stack.push_async_callback(runner.cleanup)
+        address = settings.listen or DEFAULT_LISTEN
+        host, _, port = address.rpartition(":")
+        try:
+            await web.TCPSite(runner, host.strip("[]"), int(port)).start()
+        except OSError as error:
+            raise NearbyError(f"Cannot listen on {address} ({error.strerror}); set NEARBY_LISTEN.") from None
+        log.info("Listening on %s", address)

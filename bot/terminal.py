@@ -1,0 +1,65 @@
+"""The conversation in a terminal, where buttons are numbered."""
+
+import sys
+from pathlib import Path
+
+import click
+
+from bot.dialogue.engine import Dialogue
+from bot.dialogue.events import Button, Event, Heading, Reply
+from data.sphere import Point
+
+_LOCAL_USER = 0
+_QUIT = ("/quit", "/exit", "quit", "exit", "退出")
+
+
+class Terminal:
+    def __init__(self, dialogue: Dialogue) -> None:
+        self._dialogue = dialogue
+        self._buttons: list[Button] = []
+
+    async def start_at(self, position: Point | None, name: str | None = None) -> None:
+        await self._dialogue.handle(
+            Event(_LOCAL_USER, _LOCAL_USER, position=position, place_name=name, silent=True)
+        )
+
+    async def say(self, text: str) -> Reply:
+        """A button's number or its whole label presses it."""
+        names = {name: button for n, button in enumerate(self._buttons, 1) for name in (str(n), button.label)}
+        pressed = names.get(text.strip())
+        reply = await self._dialogue.handle(
+            Event(_LOCAL_USER, _LOCAL_USER, text, button=pressed and pressed.data)
+        )
+        assert reply
+        self._buttons = [button for row in reply.buttons for button in row if button.data] or self._buttons
+        return reply
+
+
+def render(reply: Reply) -> str:
+    lines = [click.style(line, bold=True) if isinstance(line, Heading) else line for line in reply.lines]
+    keyboard, number = [], 0
+    for row in reply.buttons:
+        keyboard += [f"{button.label}: {button.url}" for button in row if button.url]
+        pressable = [button for button in row if button.data]
+        if pressable:
+            keyboard.append(
+                "  ".join(f"[{n}] {button.label}" for n, button in enumerate(pressable, number + 1))
+            )
+            number += len(pressable)
+    return "\n".join([*lines, *([""] if keyboard else []), *keyboard])
+
+
+def save_picture(picture: bytes, path: Path) -> None:
+    path.write_bytes(picture)
+    click.echo(f"The map is in {path}", err=True)
+
+
+def prompt() -> str | None:
+    """The next line that is not empty, or None at the end."""
+    while True:
+        try:
+            line = input("\n> " if sys.stdin.isatty() else "").strip()
+        except EOFError:
+            return None
+        if line:
+            return None if line.lower() in _QUIT else line
