@@ -23,7 +23,8 @@ class _Formatter(logging.Formatter):
     def format(self, record: logging.LogRecord) -> str:
         error = record.exc_info and record.exc_info[1]
         foreign = f"{record.name}: {describe(error) if error else 'a message was withheld'}"
-        return f"{self.formatTime(record)} {record.levelname} {record.getMessage() if record.name == log.name else foreign}"
+        message = record.getMessage() if record.name == log.name else foreign
+        return f"{self.formatTime(record)} {record.levelname} {message}"
 
 
 def start_logging() -> None:

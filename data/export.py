@@ -17,31 +17,8 @@ from data.model import Place, unpack_plugs
 from data.store.database import transaction
 from data.store.rows import place_columns
 
-COLUMNS = [
-    "kind",
-    "id",
-    "name",
-    "lat",
-    "lng",
-    "datum",
-    "address",
-    "phone",
-    "operator",
-    "cuisine",
-    "rating",
-    "price",
-    "currency",
-    "tariff",
-    "hours",
-    "plugs",
-    "stalls",
-    "free",
-    "free_fast",
-    "status",
-    "status_at",
-    "aliases",
-    "credit",
-]
+COLUMNS = """kind id name lat lng datum address phone operator cuisine rating price currency tariff hours plugs
+    stalls free free_fast status status_at aliases credit""".split()
 _SHEET_ROWS = 1_048_575
 _FORMULA = re.compile(r"'*[=+\-@\t\r]")
 Rows = Iterator[list[Any]]
@@ -50,7 +27,8 @@ Rows = Iterator[list[Any]]
 def _rows(db: sqlite3.Connection) -> Rows:
     # Two sources may use one id, and the file becomes one source.
     rows = db.execute(
-        f"""select p.source, exists (select 1 from sources o cross join places q on q.source = o.name and q.id = p.id
+        f"""select p.source, exists (select 1 from sources o
+            cross join places q on q.source = o.name and q.id = p.id
             where o.name != p.source and not q.hidden), free, free_fast, broken, observed_at, attribution,
         {place_columns("p")} from places p left join status s using (source, id)
         left join sources on sources.name = p.source where not hidden order by p.source, p.id"""

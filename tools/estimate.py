@@ -79,5 +79,5 @@ def estimate(charge: Charge, post_kw: float | None, dc: bool | None, fit: Fit = 
 
 
 async def estimate_charge(tools: Tools, args: EstimateArgs) -> Estimate:
-    """Estimate a charging stay: the upper bound, what is likely with an 80% range, and the minutes for a need."""
+    """Estimate a charge: its upper bound, what is likely with an 80% range, and the minutes for a need."""
     return estimate(args, args.power_kw, is_fast(args.type))

@@ -18,7 +18,7 @@ def restaurant_item(hit: Hit, now: float) -> Restaurant:
 
 
 async def nearby_restaurants(tools: Tools, args: RestaurantArgs) -> Restaurants:
-    """Find restaurants around a position, nearest first. A cuisine also finds its other names and its kinds."""
+    """Find restaurants, nearest first. A cuisine also finds its other names and kinds."""
     search = restaurant_search(tools, args)
     found, notices = await run_search(tools, search, args.keyword)
     return Restaurants(

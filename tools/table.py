@@ -49,9 +49,8 @@ def _explain(model: type[Arguments], error: ValidationError) -> str:
         if not path:
             lines.append(fault["msg"].removeprefix("Value error, "))
         elif (name := str(path[0])) in fields:
-            lines.append(
-                f"{name}: {'required' if fault['type'] == 'missing' else 'expected'}, {fields[name].description}"
-            )
+            wrong = "required" if fault["type"] == "missing" else "not valid"
+            lines.append(f"{name}: {wrong} ({fields[name].description})")
         else:
             lines.append(f"{name[:40]}: unknown argument; there are {', '.join(fields)}")
     return "; ".join(list(dict.fromkeys(lines))[:5])

@@ -1,4 +1,4 @@
-"""The `nearby` command. Each command imports what it needs when it runs, so that all of them start quickly."""
+"""The `nearby` command. Each command imports what it needs when it runs, to start quickly."""
 
 import io
 import sys

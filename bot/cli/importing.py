@@ -92,8 +92,9 @@ def _tell(report: "ImportReport", *, preview: bool, as_json: bool) -> None:
         click.echo(line, err=True)
     if report.assumed_wgs84:
         click.echo(
-            "Warning: the file does not name its datum, so WGS-84 (GPS) was assumed. If it came from Amap, Tencent or"
-            " Baidu, its places are 500 m or more off: import it again with --datum gcj02 or --datum bd09.",
+            "Warning: the file does not name its datum, so WGS-84 (GPS) was assumed. If it came from"
+            " Amap, Tencent or Baidu, its places are 500 m or more off: import it again with"
+            " --datum gcj02 or --datum bd09.",
             err=True,
         )
     lines = [words("import_preview" if preview else "import_done", source=report.source)]

@@ -49,7 +49,7 @@ async def resolve(turn: Turn, name: str, *, is_here: bool) -> Spot | Reply:
     if role == "city" or (lexicon().words.get(fold(name.removesuffix("市"))) or ("",))[0] == "city":
         return _unresolved(turn, "city_alone", name)
     position = turn.session.position
-    candidates = await locate(turn.tools, name, position and position.point)
+    candidates = await locate(turn.tools, name, position.point if position else None)
     if not candidates:
         return _unresolved(turn, "place_service_down" if candidates is None else "place_not_found", name)
     if candidates[0].too_wide:

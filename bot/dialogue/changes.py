@@ -95,7 +95,7 @@ def _word_lists(before: Query, slots: dict[str, Any]) -> dict[str, Any]:
 
 def apply(current: Query | None, patch: Patch, notes: list[Note]) -> Query:
     before = _starting_point(current, patch)
-    slots = dict.fromkeys(patch.clear) | in_range(patch.slots, notes)
+    slots: dict[str, Any] = dict.fromkeys(patch.clear) | in_range(patch.slots, notes)
     kind = slots.get("kind") or before.kind or ("charger" if slots.keys() & CHARGER_SLOTS else None)
     foreign = {"charger": RESTAURANT_SLOTS, "restaurant": CHARGER_SLOTS}.get(kind or "", frozenset())
     for slot in [slot for slot in slots if slot in foreign or slot not in Query.model_fields]:

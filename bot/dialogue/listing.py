@@ -167,7 +167,6 @@ async def show_list(turn: Turn, query: Query) -> Reply:
     if isinstance(located, Reply):
         return located
     query, words = located, turn.words
-    assert query.centre
     page = await search(turn, turn.arguments(query))
     if page.total and not page.items:
         turn.note("no_more")
@@ -179,6 +178,7 @@ async def show_list(turn: Turn, query: Query) -> Reply:
     turn.session.shown, turn.session.chosen = [(item.source, item.id) for item in items], None
     for key in (*page.notices, *filter(None, [query.context])):
         turn.note(key)
+    assert query.centre
     extras = position_buttons(turn, query.centre)
     if plug := turn.car_plug(query):
         turn.note("car_plug_only", plug=words.plug(plug))

@@ -59,7 +59,7 @@ async def show_detail(turn: Turn, query: Query, key: Key) -> Reply:
     turn.session.chosen, words = key, turn.words
     walking = isinstance(item, Restaurant) and (item.meter or 0) <= _LONGEST_WALK_M
     centre = query.centre or turn.session.position
-    lines = places.detail(words, item, turn.now, centre and centre.point, walking=walking)
+    lines = places.detail(words, item, turn.now, centre.point if centre else None, walking=walking)
     actions = []
     if isinstance(item, Charger):
         if item.estimate:
@@ -134,7 +134,7 @@ async def show_map(turn: Turn, query: Query) -> Reply:
         for item in items
     ]
     picture = await draw_map(turn.tools, located.centre.point, located.radius, pins)
-    lines = [Heading(words.clip(reading(words, located), 150))]
+    lines: list[str] = [Heading(words.clip(reading(words, located), 150))]
     lines += [
         f"{words.number(n)} {words.distance(item.meter or 0)} · {words.clip(words.name(item), 30)}"
         for n, item in enumerate(items)

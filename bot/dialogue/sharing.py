@@ -35,7 +35,7 @@ async def _matches(turn: Turn, text: str) -> list[Charger | Restaurant]:
         )
     named = [
         c
-        for c in await stored_places(turn.tools, text, position and position.point)
+        for c in await stored_places(turn.tools, text, position.point if position else None)
         if c.place.kind != "landmark"
     ]
     items = [await item_for(turn, Query(), (c.source, c.place.id)) for c in named[:_MOST_OFFERS]]

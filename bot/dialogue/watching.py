@@ -78,7 +78,12 @@ async def _watches_here(turn: Turn) -> list[Watch]:
 async def list_watches(turn: Turn) -> Reply:
     held, words = await _watches_here(turn), turn.words
     lines = [
-        f"{words.number(n)} {words('watch_line', name=one.name, minutes=max(0, int(one.expires_at - turn.now) // 60))}"
+        words(
+            "watch_line",
+            number=words.number(n),
+            name=one.name,
+            minutes=max(0, int(one.expires_at - turn.now) // 60),
+        )
         for n, one in enumerate(held)
     ]
     buttons = [

@@ -260,7 +260,7 @@ def _corrected(amount: _Amount, last: tuple[Quantity, Slots] | None) -> Slots | 
 
 
 def read_amounts(sentence: Sentence, kind: str | None) -> None:
-    """Turn each quantity into an `amount` of slots, a `number` that may be part of a name, or an `unread` one."""
+    """Turn each quantity into an `amount` of slots, a `number` inside a name, or an `unread` one."""
     held: Slots = {}
     last: tuple[Quantity, Slots] | None = None
     changes: list[tuple[Token, str, Slots | None]] = []

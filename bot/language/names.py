@@ -32,16 +32,10 @@ def _joins(sentence: Sentence, index: int, run: list[Token]) -> bool:
             return False
     if token.role in _INSIDE:
         return True
-    if (
-        token.role == "and"
-        and token.end - token.start == 1
-        and after.role == "unknown"
-        and after.start == token.end
-    ):
+    if sentence.word(token) in ("和", "同", "定") and after.role == "unknown" and after.start == token.end:
         # 颐和园 and 和牛 are names; 海参和鲍鱼 is two.
-        if sentence.word(token) in "和同定":
-            opens = not run and sentence.at(index - 1).role in ("eat", "at", "around", "not_eat")
-            return opens or (len(run) == 1 and run[0].role == "unknown" and run[0].end - run[0].start == 1)
+        opens = not run and sentence.at(index - 1).role in ("eat", "at", "around", "not_eat")
+        return opens or (len(run) == 1 and run[0].role == "unknown" and run[0].end - run[0].start == 1)
     if token.role in _CUES or (kind_of(token) == "restaurant" and len(token.value) == 1):
         touching = (
             after.role == "unknown" and after.start == token.end and sentence.folded[token.start] > "\u3400"

@@ -6,7 +6,10 @@ _DIGITS = dict(
     zip("零〇一二两俩三仨四五六七八九几", (0, 0, 1, 2, 2, 2, 3, 3, 4, 5, 6, 7, 8, 9, 5), strict=True)
 )
 _SCALES = {"十": 10, "百": 100, "千": 1000, "万": 10_000}
-_ONES = "zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen sixteen seventeen eighteen nineteen"
+_ONES = (
+    "zero one two three four five six seven eight nine ten "
+    "eleven twelve thirteen fourteen fifteen sixteen seventeen eighteen nineteen"
+)
 _TENS = "twenty thirty forty fifty sixty seventy eighty ninety"
 _ENGLISH = {word: n for n, word in enumerate(_ONES.split())} | {
     w: 10 * n for n, w in enumerate(_TENS.split(), 2)

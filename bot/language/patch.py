@@ -4,21 +4,8 @@ from dataclasses import dataclass, field
 from typing import Any
 
 CHARGER_SLOTS = frozenset(
-    [
-        "charger_type",
-        "free_only",
-        "min_power_kw",
-        "plug",
-        "charge_minutes",
-        "need_kwh",
-        "need_km",
-        "battery_kwh",
-        "soc_now",
-        "soc_target",
-        "car_max_kw",
-        "car",
-        "near_food",
-    ]
+    """charger_type free_only min_power_kw plug charge_minutes need_kwh need_km battery_kwh soc_now
+    soc_target car_max_kw car near_food""".split()
 )
 RESTAURANT_SLOTS = frozenset({"min_rating", "price_min"})
 

@@ -22,7 +22,7 @@ Bot = ExtBot[Any]
 
 
 class Transport(BaseRequest):
-    """aiohttp in place of the default httpx, whose pool costs more than a whole search when many sends wait."""
+    """aiohttp in place of the default httpx, which spends more on a send than we do on a search."""
 
     def __init__(self, api_url: str) -> None:
         parts = urlsplit(api_url)

@@ -48,7 +48,7 @@ def event_of(update: Update) -> Event:
         return replace(
             event,
             position=Point(location.latitude, location.longitude),
-            place_name=message.venue and message.venue.title,
+            place_name=message.venue.title if message.venue else None,
             is_pin=not (location.live_period or is_live_move(update)),
             silent=is_live_move(update),
         )

@@ -74,7 +74,12 @@ class Routes:
         statuses = [
             (
                 (push.source, count.id),
-                Status(count.free, count.free_fast, count.out_of_order, count.at and count.at.timestamp()),
+                Status(
+                    count.free,
+                    count.free_fast,
+                    count.out_of_order,
+                    count.at.timestamp() if count.at else None,
+                ),
             )
             for count in push.stations
         ]

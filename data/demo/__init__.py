@@ -1,4 +1,4 @@
-"""An invented Hangzhou. The landmarks are real; every station and restaurant is made up, from a fixed seed."""
+"""An invented Hangzhou. The landmarks are real; every station and restaurant is made up."""
 
 import json
 import random

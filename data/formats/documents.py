@@ -25,7 +25,8 @@ _LISTS = (
 )
 _OWN_LISTS = {"evses", "Connections", "EquipmentInfos", "geometry"}
 _PLAIN_CRS = ("CRS84", "4326", "4490", "4258", "4269")
-_DECODERS: list[tuple[set[str], Callable[[dict[str, Any]], dict[str, Any] | None]]] = [
+_Decoder = Callable[[dict[str, Any]], dict[str, Any] | None]
+_DECODERS: list[tuple[set[str], _Decoder]] = [
     ({"type", "geometry", "properties"}, osm.feature),
     ({"ID", "AddressInfo"}, ocm.site),
     ({"id", "evses"}, ocpi.location),
@@ -90,10 +91,11 @@ def _survey(text: TextIO) -> str:
 def decode(row: int, item: Any) -> Record | None:
     if not isinstance(item, dict):
         return Record(row, (), (), "not a JSON object")
+    decoder: _Decoder
     if item.get("type") in ("node", "way", "relation", "area") and "id" in item and "name" not in item:
         decoder = osm.element
     else:
-        decoder = next((decoder for keys, decoder in _DECODERS if keys <= item.keys()), dict)  # type: ignore[arg-type]
+        decoder = next((decoder for keys, decoder in _DECODERS if keys <= item.keys()), dict)
     try:
         columns = decoder(item)
     except (AttributeError, LookupError, TypeError, ValueError) as error:

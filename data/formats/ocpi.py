@@ -75,7 +75,7 @@ def location(item: dict[str, Any]) -> dict[str, Any]:
     position = item.get("coordinates") or {}
     columns = {
         "kind": "charger",
-        "id": "/".join([*party, str(item["id"])]) if all(party) else item["id"],
+        "id": "/".join(map(str, [*party, item["id"]])) if all(party) else item["id"],
         "name": item.get("name"),
         "lat": position.get("latitude"),
         "lng": position.get("longitude"),

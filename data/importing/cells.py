@@ -29,7 +29,7 @@ _GRATIS = re.compile(r"free|免费|kostenlos|gratis")
 
 
 def _number(text: str, *, grouped: bool) -> float:
-    """`grouped`: a separator before three digits marks thousands, as no price of a meal has three decimals."""
+    """`grouped`: a separator before three digits marks thousands, as in the price of a meal."""
     if (grouped and not text.startswith("0")) or len(re.findall(r"\D", text)) > 1 or re.search("[ ']", text):
         text = _THOUSANDS.sub("", text)
     return float(text.replace(",", "."))

@@ -23,32 +23,9 @@ _NUMBERED = re.compile(
 )
 _SOCKET = re.compile(r"socket[:_](\w+?)([:_]output)?")
 _OSM_TAGS = frozenset(
-    [
-        "amenity",
-        "motorcar",
-        "scooter",
-        "bicycle",
-        "motorcycle",
-        "moped",
-        "mobile_phones",
-        "charging",
-        "construction",
-        "disused",
-        "charging_station:battery_swapping",
-        "place",
-        "tourism",
-        "railway",
-        "leisure",
-        "historic",
-        "natural",
-        "shop",
-        "aeroway",
-        "diet:vegetarian",
-        "diet:vegan",
-        "diet:halal",
-        "branch",
-        "brand",
-    ]
+    """amenity motorcar scooter bicycle motorcycle moped mobile_phones charging construction disused
+    charging_station:battery_swapping place tourism railway leisure historic natural shop aeroway
+    diet:vegetarian diet:vegan diet:halal branch brand""".split()
 )
 _NESTED = {"lat", "lng", "lnglat", "position", "address", "rating", "price", "phone"}
 COMBINED = ("lnglat", "latlng", "position")

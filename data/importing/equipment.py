@@ -38,7 +38,7 @@ def _groups(
     plugs = _plugs_in(text)
     stated = currents_in(_PLUG.sub("", words(text)))
     if len(stated) == 1 == len(plugs):  # "Type 2 DC" overrules what the plug usually carries
-        plugs = [(plugs[0][0], *stated)]
+        plugs = [(plugs[0][0], True in stated)]
     natural = {dc for _, dc in plugs}
     open_question = not plugs or None in natural
     present = (
@@ -54,7 +54,7 @@ def _groups(
         # A site's one figure belongs to the side that can deliver it, never to both.
         shared = [kw for kw in powers if len(present) == 1 or (kw > _USUAL_AC_KW) == dc]
         fitting = [plug for plug, its in plugs if its in (dc, None)] or [None]
-        ratings = list(dict.fromkeys(own_powers or shared)) or [None]
+        ratings: list[float | None] = [*dict.fromkeys(own_powers or shared)] or [None]
         for plug in fitting:
             for kw in ratings:
                 too_strong_for_ac = (kw or 0) > _MOST_AC_KW and bool(plugs)

@@ -83,7 +83,8 @@ def _apply(db: sqlite3.Connection, job: ImportJob, report: ImportReport) -> None
         if not job.synced:
             sources.journal(db, job.source, "changed")
         db.execute(
-            "delete from places where source = :source and id in (select id from changes where what != 'added')",
+            """delete from places where source = :source
+            and id in (select id from changes where what != 'added')""",
             values,
         )
         db.execute(

@@ -1,4 +1,4 @@
-"""A file's places in a temporary table, where the rows of one site meet. The store is not locked meanwhile."""
+"""A file's places in a temporary table, where the rows of one site meet, with the store unlocked."""
 
 import json
 import sqlite3
@@ -102,14 +102,15 @@ def _merged(site: Place, more: Place) -> Place:
 def _merge_sites(db: sqlite3.Connection, report: ImportReport) -> None:
     repeated = "id in (select id from staged group by id having count(*) > 1)"
     db.execute(
-        f"create temp table repeats as select row, {PLACE_COLUMNS} from staged where {repeated} order by id, rowid"
+        f"""create temp table repeats as select row, {PLACE_COLUMNS} from staged
+        where {repeated} order by id, rowid"""
     )
     db.execute("delete from staged where id in (select id from repeats)")
     rows = ((row, Place(*fields)) for row, *fields in db.execute("select * from repeats order by rowid"))
     for _, group in groupby(rows, key=lambda pair: pair[1].id):
-        first_row, site = next(group)
+        (first_row, site), *others = group
         seen = {site}
-        for row, more in group:
+        for row, more in others:
             if (
                 more.kind != site.kind
                 or metres(Point(site.lat, site.lng), Point(more.lat, more.lng)) > _ONE_SITE_M

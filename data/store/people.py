@@ -27,7 +27,8 @@ def load(db: sqlite3.Connection, user: int, chat: int, card: str | None, since: 
         db.execute(
             """select (select body from profiles where user = :user),
             (select body from sessions where user = :user and chat = :chat and saved_at >= :since),
-            (select body from cards where id = :card and user = :user and chat = :chat and saved_at >= :since)""",
+            (select body from cards where id = :card and user = :user and chat = :chat
+                and saved_at >= :since)""",
             {"user": user, "chat": chat, "card": card, "since": since},
         ).fetchone()
     )

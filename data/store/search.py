@@ -28,7 +28,8 @@ def distance_sql(lat: str, lng: str, to_lat: str, to_lng: str, narrowing: str = 
     narrowing = narrowing or f"cos(radians({to_lat}))"
     return (
         f"{2 * EARTH_M} * asin(sqrt(min(1, pow(sin(({lat} - {to_lat}) * {half_degree}), 2)"
-        f" + {narrowing} * cos({lat} * {2 * half_degree}) * pow(sin(({lng} - {to_lng}) * {half_degree}), 2))))"
+        f" + {narrowing} * cos({lat} * {2 * half_degree})"
+        f" * pow(sin(({lng} - {to_lng}) * {half_degree}), 2))))"
     )
 
 
@@ -252,8 +253,11 @@ class _Statement:
     def count(self) -> int | None:
         search = self.search
         if search.radius is None:
-            capped = f"select count(*) from (select 1 from places where kind = ? limit {_COUNT_UNBOUNDED_UP_TO + 1})"
-            if self.db.execute(capped, [search.kind]).fetchone()[0] > _COUNT_UNBOUNDED_UP_TO:
+            capped = "select count(*) from (select 1 from places where kind = ? limit ? + 1)"
+            if (
+                self.db.execute(capped, [search.kind, _COUNT_UNBOUNDED_UP_TO]).fetchone()[0]
+                > _COUNT_UNBOUNDED_UP_TO
+            ):
                 return None
         return int(self.run("count(*)", search.radius)[0][0])
 
@@ -282,7 +286,8 @@ def _hits(db: sqlite3.Connection, rows: Sequence[Sequence[Any]], frozen_at: floa
         return []
     keys = ", ".join(["(?, ?)"] * len(rows))
     details = db.execute(
-        f"""select p.source, free, free_fast, broken, observed_at, live, attribution, updated_at, {place_columns("p")}
+        f"""select p.source, free, free_fast, broken, observed_at, live, attribution, updated_at,
+        {place_columns("p")}
         from (values {keys}) k cross join places p on p.source = k.column1 and p.id = k.column2
         left join status s on s.source = p.source and s.id = p.id
         left join sources on sources.name = p.source""",

@@ -27,7 +27,7 @@ def list_sources(db: sqlite3.Connection) -> list[Source]:
     return [Source(*row) for row in rows]
 
 
-def note(db: sqlite3.Connection, name: str, **facts: str | float | None) -> None:
+def note(db: sqlite3.Connection, name: str, /, **facts: str | float | None) -> None:
     """Set columns of a source, adding it if it is new."""
     changes = ", ".join(f"{column} = excluded.{column}" for column in facts)
     db.execute(

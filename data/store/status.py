@@ -18,7 +18,8 @@ def observe(
     stated_at = now if status.at is None else min(status.at, now)
     observed_at = now if current else stated_at
     held = db.execute(
-        "select stated_at, observed_at, full_since, saw_filling, free from status where source = ? and id = ?",
+        """select stated_at, observed_at, full_since, saw_filling, free from status
+        where source = ? and id = ?""",
         key,
     ).fetchone()
     if held and (stated_at < held[0] or observed_at < held[1]):

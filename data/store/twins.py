@@ -5,7 +5,7 @@ import sqlite3
 
 from data.model import Key, Place
 from data.sphere import Point, metres
-from data.store.rows import PLACE_COLUMNS, place_columns
+from data.store.rows import place_columns
 from data.store.search import beside_sql
 from data.text import words
 
@@ -41,8 +41,8 @@ def _merit(source: str, place: Place) -> tuple[object, ...]:
 def is_known(db: sqlite3.Connection, place: Place, band: int) -> bool:
     """Whether the store holds a record of this site."""
     near = db.execute(
-        f"""select {PLACE_COLUMNS} from (select {place_columns("q")} from (select ? as band, ? as lat, ? as lng) p
-        cross join places q on q.kind = ? and {beside_sql("q", "p", _SAME_NAME_M)})""",
+        f"""select {place_columns("q")} from (select ? as band, ? as lat, ? as lng) p
+        cross join places q on q.kind = ? and {beside_sql("q", "p", _SAME_NAME_M)}""",
         (band, place.lat, place.lng, place.kind),
     )
     return any(same_site(place, Place(*row)) for row in near.fetchall())
@@ -73,7 +73,8 @@ def _pair(db: sqlite3.Connection, source: str, places: str, touched: set[Key], i
     width = len(Place._fields)
     rows = db.execute(
         f"""select {place_columns("p")}, {place_columns("q")}, q.source from {places}
-        cross join places q on q.kind = p.kind and {beside_sql("q", "p", _SAME_NAME_M)} and q.source != p.source
+        cross join places q on q.kind = p.kind and {beside_sql("q", "p", _SAME_NAME_M)}
+            and q.source != p.source
         where p.kind != 'restaurant' or instr(p.name_key, substr(q.name_key, 1, 2)) is not 0
             or instr(q.name_key, substr(p.name_key, 1, 2)) is not 0
         order by p.name is not q.name, abs(p.lat - q.lat) + abs(p.lng - q.lng), p.id, q.id""",

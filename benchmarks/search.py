@@ -1,0 +1,163 @@
+"""Searches in a million places, beside two baselines.
+
+python -m benchmarks.search [--keep FOLDER]
+"""
+
+import argparse
+import asyncio
+import random
+import sqlite3
+import tempfile
+from functools import partial
+from math import cos, radians
+from pathlib import Path
+from statistics import median
+
+from geopy.distance import great_circle
+
+from benchmarks.country import CITIES, write_country
+from benchmarks.measure import milliseconds, p99, run
+from bot.dialogue.events import Event
+from bot.settings import Settings
+from bot.wiring import open_dialogue
+from data.sphere import Point
+from tests.doubles.process import NEARBY
+from tools import Tools, call
+
+BASELINES = {
+    "box on an index": "select id, lat, lng from plain where lat between ? and ? and lng between ? and ?",
+    "R*Tree": """select plain.id, lat, lng from tree join plain on plain.rowid = tree.id
+        where north >= ? and south <= ? and east >= ? and west <= ?""",
+}
+WIDEST = [
+    *(("restaurant.nearby", {"radius": 5000, "sort": sort}) for sort in ("distance", "rating", "price")),
+    ("restaurant.nearby", {"radius": 5000, "keyword": "没有这家店"}),
+    ("restaurant.nearby", {"radius": 5000, "keyword": "墨西哥菜"}),
+    ("restaurant.nearby", {"radius": 5000, "keyword": "川菜", "sort": "rating"}),
+    ("restaurant.nearby", {"radius": 5000, "open_now": True, "sort": "rating"}),
+    *(
+        ("charger.find", {"radius": 20000, "sort": sort})
+        for sort in ("distance", "power", "price", "soonest")
+    ),
+    ("charger.find", {"radius": 20000, "min_power_kw": 900}),
+    ("charger.find", {"radius": 20000, "free_only": True, "type": "fast"}),
+]
+SENTENCES = [
+    "附近有没有空闲的快充桩，我这车还要充四十分钟",
+    "走两步有什么吃的，便宜点",
+    "附近评分最高的火锅",
+    "cheap sushi near me",
+    "附近有什么吃的",
+]
+
+
+def build(folder: Path) -> None:
+    """`small` holds two cities; `large` holds the same two, and nine times as many places elsewhere."""
+    write_country(folder / "two.csv", 100_000, CITIES[:2])
+    write_country(folder / "rest.csv", 900_000, CITIES[2:], seed=2)
+    for store, file in (("small", "two"), ("large", "two"), ("large", "rest")):
+        run([NEARBY, "import", folder / f"{file}.csv", "--source", "country"], folder / store)
+    with sqlite3.connect(folder / "baseline.db") as db:
+        db.execute("attach ? as ours", [str(folder / "large" / "places.db")])
+        db.executescript(
+            """create table plain as select id, lat, lng from places where kind = 'restaurant';
+            create index plain_by_position on plain (lat, lng);
+            create virtual table tree using rtree(id, south, north, west, east);
+            insert into tree select rowid, lat, lat, lng, lng from plain;"""
+        )
+
+
+def centres(count: int, cities: list[Point] = CITIES) -> list[Point]:
+    dice = random.Random(3)
+    chosen = (cities[number % len(cities)] for number in range(count))
+    return [
+        Point(lat + dice.uniform(-0.002, 0.002), lng + dice.uniform(-0.002, 0.002)) for lat, lng in chosen
+    ]
+
+
+async def baseline(db: sqlite3.Connection, sql: str, radius: int, centre: Point) -> tuple[int, list]:
+    tall = (radius + 1) / 111_195
+    wide = tall / cos(radians(abs(centre.lat) + tall))
+    rows = db.execute(sql, (centre.lat - tall, centre.lat + tall, centre.lng - wide, centre.lng + wide))
+    measured = ((round(great_circle(centre, (lat, lng)).meters), id_) for id_, lat, lng in rows)
+    inside = sorted(pair for pair in measured if pair[0] <= radius)
+    return len(inside), inside[:20]
+
+
+async def ours(tools: Tools, tool: str, arguments: dict, centre: Point) -> tuple[int, list]:
+    page = await call(tools, tool, centre._asdict() | arguments)
+    return page["total"], [(item["meter"], item["id"]) for item in page["items"]]
+
+
+async def first_pages(folder: Path, tools: Tools) -> None:
+    db = sqlite3.connect(folder / "baseline.db")
+    print(
+        f"| radius | matches | Nearby ms | {' ms | '.join(BASELINES)} ms | times as fast |\n|---|---|---|---|---|---|"
+    )
+    for radius in (1000, 3000):
+        searches = [partial(ours, tools, "restaurant.nearby", {"radius": radius})]
+        searches += [partial(baseline, db, sql, radius) for sql in BASELINES.values()]
+        for centre in centres(20):
+            answers = [await search(centre) for search in searches]
+            if any(answer != answers[0] for answer in answers):
+                raise RuntimeError(f"the results differ at {centre}")
+        own, *others = [median(await milliseconds(search, centres(40))) for search in searches]
+        times = " | ".join(f"{ms:.1f}" for ms in (own, *others))
+        print(f"| {radius} m | {answers[0][0]:,} | {times} | {min(others) / own:.0f} |")
+
+
+async def widest(tools: Tools) -> None:
+    print("\n| widest search | matches | median ms | p99 ms |\n|---|---|---|---|")
+    for tool, arguments in WIDEST:
+        search = partial(ours, tools, tool, arguments)
+        times, (total, _) = await milliseconds(search, centres(200)), await search(CITIES[0])
+        described = ", ".join(f"{name} {value}" for name, value in arguments.items())
+        print(f"| `{tool}` {described} | {total:,} | {median(times):.0f} | {p99(times):.0f} |")
+
+
+async def growth(folder: Path, large: Tools) -> None:
+    with Tools.open(folder / "small") as small:
+        times = {small: [], large: []}
+        for centre in centres(300, CITIES[:2]):  # by turns, so that a drift in the machine's speed hits both
+            for tools, taken in times.items():
+                taken += await milliseconds(
+                    partial(ours, tools, "restaurant.nearby", {"radius": 3000}), [centre]
+                )
+    before, after = map(median, times.values())
+    print(
+        f"\n3 km in 100,000 places: {before:.1f} ms; in 1,000,000: {after:.1f} ms ({after / before:.2f} times)"
+    )
+
+
+async def replies(folder: Path) -> None:
+    async with open_dialogue(
+        Settings(data_dir=folder / "large", stale_minutes=1e6), remember=False
+    ) as dialogue:
+        for user, centre in enumerate(centres(100)):
+            await dialogue.handle(Event(user, user, position=centre))
+        times = await milliseconds(
+            dialogue.handle, [Event(u, u, text) for u in range(100) for text in SENTENCES]
+        )
+    print(f"sentence to reply: median {median(times):.1f} ms, p99 {p99(times):.0f} ms")
+    ask = [NEARBY, "ask", "--at", ",".join(map(str, CITIES[0])), SENTENCES[0]]
+    print(
+        f"nearby ask, start to finish: {median(run(ask, folder / 'large').seconds for _ in range(9)):.2f} s"
+    )
+
+
+async def main(folder: Path) -> None:
+    if not (folder / "baseline.db").exists():
+        folder.mkdir(exist_ok=True)
+        build(folder)
+    with Tools.open(folder / "large", stale_minutes=1e6) as tools:
+        await first_pages(folder, tools)
+        await widest(tools)
+        await growth(folder, tools)
+    await replies(folder)
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--keep", type=Path, help="build the stores here, or use those built here before")
+    with tempfile.TemporaryDirectory() as scratch:
+        asyncio.run(main(parser.parse_args().keep or Path(scratch)))
