@@ -92,7 +92,8 @@ async def ours(tools: Tools, tool: str, arguments: dict, centre: Point) -> tuple
 async def first_pages(folder: Path, tools: Tools) -> None:
     db = sqlite3.connect(folder / "baseline.db")
     print(
-        f"| radius | matches | Nearby ms | {' ms | '.join(BASELINES)} ms | times as fast |\n|---|---|---|---|---|---|"
+        f"| radius | matches | Nearby ms | {' ms | '.join(BASELINES)} ms | times as fast |\n"
+        "|---|---|---|---|---|---|"
     )
     for radius in (1000, 3000):
         searches = [partial(ours, tools, "restaurant.nearby", {"radius": radius})]
@@ -124,9 +125,7 @@ async def growth(folder: Path, large: Tools) -> None:
                     partial(ours, tools, "restaurant.nearby", {"radius": 3000}), [centre]
                 )
     before, after = map(median, times.values())
-    print(
-        f"\n3 km in 100,000 places: {before:.1f} ms; in 1,000,000: {after:.1f} ms ({after / before:.2f} times)"
-    )
+    print(f"\n3 km in 100,000: {before:.1f} ms; in 1,000,000: {after:.1f} ms ({after / before:.2f} times)")
 
 
 async def replies(folder: Path) -> None:

@@ -17,8 +17,8 @@ from data.model import Place, unpack_plugs
 from data.store.database import transaction
 from data.store.rows import place_columns
 
-COLUMNS = """kind id name lat lng datum address phone operator cuisine rating price currency tariff hours plugs
-    stalls free free_fast status status_at aliases credit""".split()
+COLUMNS = """kind id name lat lng datum address phone operator cuisine rating price currency tariff hours
+    plugs stalls free free_fast status status_at aliases credit""".split()
 _SHEET_ROWS = 1_048_575
 _FORMULA = re.compile(r"'*[=+\-@\t\r]")
 Rows = Iterator[list[Any]]

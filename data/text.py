@@ -16,6 +16,12 @@ _UNPRINTABLE = re.compile(
 _CHOICE = re.compile(r"\{([^}]*)\}")
 
 
+@cache
+def _simplifier() -> Callable[[str], str]:
+    convert: Callable[[str], str] = OpenCC("t2s").convert
+    return convert
+
+
 class _Letters(dict[int, str]):
     """Maps a character to one character, so that positions in a text survive folding."""
 
@@ -24,33 +30,26 @@ class _Letters(dict[int, str]):
         plain = unicodedata.normalize("NFKC", letter).lower()
         if code < 0x2000 or len(plain) != 1:
             plain = unicodedata.normalize("NFD", letter.lower())[0]
-        if 0xD800 <= code <= 0xDFFF or code == 0:
+        elif 0xD800 <= code <= 0xDFFF:
             plain = " "
+        elif code >= 0x3400:
+            plain = _simplifier()(plain)[:1] or plain
         if code <= 0xFFFF:  # keeps the table bounded
             self[code] = plain
         return plain
 
 
-_LETTERS = _Letters({ord("’"): "'", ord("‘"): "'"})
-
-
-@cache
-def _simplifier() -> Callable[[str], str]:
-    convert: Callable[[str], str] = OpenCC("t2s").convert
-    return convert
+_LETTERS = _Letters(str.maketrans({"’": "'", "‘": "'", "著": "着"}))
 
 
 def fold(text: str) -> str:
     """Lower case, half width, unaccented and Simplified; as long as `text`."""
-    if text.isascii():
-        return text.lower()
-    plain = text.translate(_LETTERS)
-    simplified = _simplifier()(plain)
-    return simplified if len(simplified) == len(plain) else plain
+    return text.lower() if text.isascii() else text.translate(_LETTERS)
 
 
-def is_traditional(text: str) -> bool:
-    return fold(text) != text.translate(_LETTERS)
+def is_traditional(han: str) -> bool:
+    """`han` is Chinese characters. 著 and 乾 are also written in Simplified text."""
+    return any(fold(letter) != letter for letter in han if letter not in "著乾")
 
 
 def words(text: str) -> str:

@@ -15,7 +15,7 @@ from data.model import Key, Kind, Place
 from data.sphere import Point, band_of
 from data.store import twins
 from data.store.migrations import PLACES
-from data.store.rows import ROW_COLUMNS, ROW_MARKS, register_plugs, to_row
+from data.store.rows import add_places
 from data.store.search import Found, Hit, Search, fetch, find
 from tools.context import Tools
 from tools.schemas import ChargerArgs, RestaurantArgs
@@ -53,9 +53,7 @@ def _merge(db: sqlite3.Connection, search: Search, live: list[Place]) -> Found:
     new = [place for place in live if not twins.is_known(db, place, band_of(place.lat))]
     with closing(sqlite3.connect(":memory:", isolation_level=None)) as scratch:
         PLACES.apply(sqlite_utils.Database(scratch, execute_plugins=False))
-        insert = f"insert into places (source, {ROW_COLUMNS}) values (?, {ROW_MARKS})"
-        scratch.executemany(insert, [(AMAP_SOURCE, *to_row(place)) for place in new])
-        register_plugs(scratch, "places")
+        add_places(scratch, AMAP_SOURCE, new)
         theirs = find(scratch, both)
     ours = find(db, both)
     total = None if ours.total is None else ours.total + (theirs.total or 0)

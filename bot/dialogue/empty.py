@@ -64,7 +64,7 @@ async def explain_empty(turn: Turn, query: Query) -> tuple[list[str], list[Butto
     ]
     if plug := turn.car_plug(query):
         filters.append(({"any_plug": True}, words.plug(plug)))
-    await suggest({}, "", FARTHEST_M)
+    await suggest({}, "", MAX_RADIUS_M[query.kind or ""] if filters else FARTHEST_M)
     if broader := _known_part(query):
         await suggest(
             {"wants": broader},

@@ -12,7 +12,8 @@ _UNKNOWN, _BREAK, _SPACE = Meaning("unknown"), Meaning("break"), Meaning("space"
 _UNKNOWN_COST = 1.25  # above a word's, so that 吃点心 is 吃 + 点心 and not 吃点 + 心
 # These single characters are words only where no unknown one touches them: 开 is also in 开水白菜.
 _FRAGILE = frozenset(
-    """walk cycle drive charge stay wait remain need target range at_most at_least about not state food""".split()
+    """walk cycle drive charge stay wait remain need target range
+    at_most at_least about not state food""".split()
 )
 
 

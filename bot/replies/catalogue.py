@@ -118,6 +118,8 @@ def language_of(text: str, has_english_words: bool, current: str) -> str | None:
         return "en"
     if not han:
         return None
-    if is_traditional(text) or (not _CANTONESE.isdisjoint(han) and _only_simplified().isdisjoint(han)):
+    if is_traditional("".join(han)) or (
+        not _CANTONESE.isdisjoint(han) and _only_simplified().isdisjoint(han)
+    ):
         return "zh-Hant"
     return "zh-Hant" if current == "zh-Hant" and _only_simplified().isdisjoint(han) else "zh-Hans"

@@ -11,7 +11,7 @@ from typing import Any
 from data.model import Place, PlugGroup, Status, pack_plugs
 from data.sphere import Point
 from data.store.database import Database, transaction
-from data.store.rows import ROW_COLUMNS, ROW_MARKS, register_plugs, to_row
+from data.store.rows import add_places
 from data.store.status import observe
 
 CENTRE = Point(30.2741, 120.1551)
@@ -79,10 +79,7 @@ def _places() -> Iterator[Place]:
 def fill(store: Database, now: float) -> None:
     places = list(_places())
     with store.connection() as db, transaction(db):
-        db.executemany(
-            f"insert into places (source, {ROW_COLUMNS}) values ('demo', {ROW_MARKS})", map(to_row, places)
-        )
-        register_plugs(db, "places")
+        add_places(db, "demo", places)
         for place in places:
             if place.listed:
                 observe(

@@ -76,7 +76,7 @@ class PlugColumns(NamedTuple):
     number: int | None = None
 
 
-@dataclass
+@dataclass(eq=False)
 class Layout:
     header: tuple[str, ...]
     columns: list[tuple[str, int]] = field(default_factory=list)  # the best column of a field comes last
@@ -92,6 +92,9 @@ class Layout:
 
     def read(self, cells: Sequence[str]) -> dict[str, str]:
         return {name: text for name, index in self.columns if (text := cells[index].strip()) not in UNKNOWN}
+
+    def read_tags(self, cells: Sequence[str]) -> dict[str, str]:
+        return {tag: text for tag, i in self.tags if (text := cells[i].strip().lower()) not in UNKNOWN}
 
 
 def _mapped(header: tuple[str, ...], mapping: Mapping[str, str]) -> dict[str, int]:

@@ -20,6 +20,7 @@ from data.store.rows import PLACE_COLUMNS, ROW_COLUMNS, place_columns, register_
 
 MAX_FILE_BYTES = 2_000_000_000
 Opener = Callable[[Path], AbstractContextManager[BinaryIO]]
+_BULK_FROM = 10_000
 _SAME_PLACE = "p.source = :source and p.id = s.id"
 
 
@@ -56,7 +57,7 @@ def _compare(db: sqlite3.Connection, job: ImportJob, report: ImportReport, stage
     db.execute(
         f"""insert into changes select s.id, iif(p.id is null, 'added', 'updated'), p.listed is not s.listed
         from staged s indexed by staged_by_id left join places p on {_SAME_PLACE}
-        where ({place_columns("p")}) is not ({place_columns("s")}) order by s.id""",
+        where p.id is null or ({place_columns("p")}) is not ({place_columns("s")}) order by s.id""",
         values,
     )
     gone = "id in (select id from unplaced where withheld)"
@@ -77,6 +78,23 @@ def _compare(db: sqlite3.Connection, job: ImportJob, report: ImportReport, stage
     db.execute("create temp view changed as select id from changes")
 
 
+def _insert(db: sqlite3.Connection, job: ImportJob, report: ImportReport) -> None:
+    # Where a store is mostly new, sorting its indexes afresh beats adding to them at random.
+    held = db.execute("select count(*) from (select 1 from places limit ?)", [report.added]).fetchone()[0]
+    indexes = "select name, sql from sqlite_master where type = 'index' and tbl_name = 'places'"
+    rebuilt = db.execute(indexes).fetchall() if report.added > max(held, _BULK_FROM) else []
+    for name, _ in rebuilt:
+        db.execute(f"drop index {name}")
+    db.execute(
+        f"""insert into places (source, {ROW_COLUMNS}) select ?, {ROW_COLUMNS} from staged s
+        where {"exists (select 1 from changes c where c.id = s.id)" if report.unchanged else "1"}
+        order by kind, band, lng""",
+        [job.source],
+    )
+    for _, creation in rebuilt:
+        db.execute(creation)
+
+
 def _apply(db: sqlite3.Connection, job: ImportJob, report: ImportReport) -> None:
     values = {"source": job.source}
     if report.added or report.updated or report.removed:
@@ -87,12 +105,8 @@ def _apply(db: sqlite3.Connection, job: ImportJob, report: ImportReport) -> None
             and id in (select id from changes where what != 'added')""",
             values,
         )
-        db.execute(
-            f"""insert into places (source, {ROW_COLUMNS}) select :source, {ROW_COLUMNS} from staged s
-            where {"exists (select 1 from changes c where c.id = s.id)" if report.unchanged else "1"}
-            order by kind, band, lng""",
-            values,
-        )
+        _insert(db, job, report)
+        status.follow_moves(db, job.source, "changed")
         register_plugs(db, "staged")
         # A count that the source has listed before keeps the date of its first import.
         relisted = db.execute(
@@ -138,7 +152,8 @@ def run_import(
     """Blocks. Nothing is changed unless the report says `applied`."""
     report = ImportReport(source=job.source)
     with store.connection() as db:
-        db.execute("pragma cache_size = -48000")
+        db.execute("pragma cache_size = -32000")
+        db.execute("pragma threads = 2")
         with transaction(db, "deferred"):
             stage(db, _outcomes(job, report, opener), report)
         staged = db.execute("select count(*) from staged").fetchone()[0]

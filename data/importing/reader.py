@@ -1,6 +1,7 @@
 """The one validation: a record becomes a place, or is withheld, or is rejected with a reason."""
 
 import json
+import re
 from collections.abc import Callable, Sequence
 from functools import lru_cache, partial
 from hashlib import blake2s
@@ -23,9 +24,15 @@ from data.text import fold, one_line, words
 T = TypeVar("T")
 DERIVED_ID = "~"
 _CLOCK_SKEW_S = 300
+_PLAIN_TEXTS = frozenset({"aliases", "address", "phone", "operator", "credit"})
 _DIETS = ("vegetarian", "vegan", "halal")
-_BROAD_CATEGORIES = ("餐饮服务;", "餐饮相关场所;", "餐饮相关")
 _datum_named = lru_cache(maxsize=64)(datum_named)
+
+
+@lru_cache(maxsize=4096)
+def _category(text: str) -> str | None:
+    """Without the levels that Amap puts above every restaurant."""
+    return one_line(re.sub("餐饮服务;?|餐饮相关(?:场所)?;?", "", text), 200) or None
 
 
 class Unplaced(NamedTuple):
@@ -66,9 +73,7 @@ class Reader:
         self._row = record.row
         layout = self.layout(record.header)
         fields = layout.read(record.cells)
-        tags = {
-            tag: text for tag, i in layout.tags if (text := record.cells[i].strip().lower()) not in UNKNOWN
-        }
+        tags = layout.read_tags(record.cells) if layout.tags else {}
         id_ = one_line(fields["id"], 200) if "id" in fields else None
         kind = self._kind(layout, fields, tags)
         if kind is None:
@@ -87,7 +92,8 @@ class Reader:
             seed = f"{kind} {words(who)} {written.lat:.5f} {written.lng:.5f}"
             id_ = DERIVED_ID + blake2s(seed.encode(), digest_size=8).hexdigest()
         groups = self._groups(layout, fields, record.cells) if kind == "charger" else ()
-        if reason := screening.reason_withheld(kind, fields, tags, any(g.plug or g.dc for g in groups)):
+        has_car_plug = bool(groups) and any(group.plug or group.dc for group in groups)
+        if reason := screening.reason_withheld(kind, fields, tags, has_car_plug):
             return self._withhold(reason, id_)
         datum = (
             self.job.datum or layout.datum or ("datum" in fields and _datum_named(fields["datum"])) or None
@@ -118,8 +124,10 @@ class Reader:
                 return None
         if stated:
             return stated if asked in (None, stated) else None
-        kind = asked or screening.kind_from_columns(layout, fields) or self._hint
-        kind = kind or screening.kind_hinted(f"{layout.best.get('name')} {fields.get('name')}")
+        kind = asked or screening.kind_from_columns(
+            layout, fields.get("type", ""), fields.get("category", "")
+        )
+        kind = kind or self._hint or screening.kind_hinted(f"{layout.best.get('name')} {fields.get('name')}")
         if kind is None and screening.is_landmark(fields, tags):
             return "landmark"
         if kind is None and layout.positioned:
@@ -171,8 +179,7 @@ class Reader:
             return None
 
     def _texts(self, fields: dict[str, str]) -> dict[str, Any]:
-        names = ("aliases", "address", "phone", "operator", "credit")
-        texts = {name: one_line(fields[name], 300) for name in names if name in fields}
+        texts = {name: one_line(fields[name], 300) for name in _PLAIN_TEXTS.intersection(fields)}
         if "street" in fields and "address" not in texts:
             texts["address"] = one_line(f"{fields['street']} {fields.get('house_number', '')}", 300)
         if "hours" in fields:
@@ -198,11 +205,9 @@ class Reader:
             extra = [diet for diet in _DIETS if tags.get(f"diet:{diet}") in ("yes", "only")]
             extra += [tags["amenity"]] if tags.get("amenity", "restaurant") != "restaurant" else []
             category = ";".join(dict.fromkeys([*(category.split(";") if category else ()), *extra]))
-        for broad in _BROAD_CATEGORIES:
-            category = category and category.removeprefix(broad)
         price = self._cell("price", fields.get("price"), cells.meal_price)
         return {
-            "category": one_line(category, 200) if category else None,
+            "category": _category(category) if category else None,
             "rating": self._cell("rating", fields.get("rating"), cells.rating),
             "price": price,
             "currency": None if price is None else self._currency(layout, fields, "price", zone),

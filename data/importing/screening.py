@@ -45,14 +45,11 @@ def is_landmark(fields: dict[str, str], tags: dict[str, str]) -> bool:
     return "name" in fields and any(tags.get(tag) not in (None, *_NOT_LANDMARKS) for tag in LANDMARK_TAGS)
 
 
-def kind_from_columns(layout: Layout, fields: dict[str, str]) -> Kind | None:
-    if (
-        layout.plug_columns
-        or not _CHARGER_FIELDS.isdisjoint(layout.best)
-        or currents_in(fields.get("type", ""))
-    ):
+@lru_cache(maxsize=4096)
+def kind_from_columns(layout: Layout, type_: str, category: str) -> Kind | None:
+    if layout.plug_columns or not _CHARGER_FIELDS.isdisjoint(layout.best) or currents_in(type_):
         return "charger"
-    if hinted := kind_hinted(f"{fields.get('type')} {fields.get('category')}"):
+    if hinted := kind_hinted(f"{type_} {category}"):
         return hinted
     if "stalls" in layout.best and "category" not in layout.best:
         return "charger"

@@ -9,10 +9,9 @@ from data.importing.reader import DERIVED_ID, Unplaced
 from data.importing.report import ImportReport
 from data.model import Place, Status, pack_plugs, unpack_plugs
 from data.sphere import Point, metres
-from data.store.rows import PLACE_COLUMNS, ROW_COLUMNS, ROW_MARKS, to_row
+from data.store.rows import PLACE_COLUMNS, ROW_COLUMNS, insert_rows, to_row
 
 _ONE_SITE_M = 300
-_INSERT = f"insert into staged (row, {ROW_COLUMNS}) values (?, {ROW_MARKS})"
 
 
 def stage(
@@ -23,7 +22,9 @@ def stage(
     db.execute("create temp table unplaced (id text, withheld integer)")
     remaining = iter(outcomes)
     while batch := list(islice(remaining, 2000)):
-        db.executemany(_INSERT, [(row, *to_row(place)) for row, place in batch if isinstance(place, Place)])
+        insert_rows(
+            db, "staged", "row", [(row, *to_row(place)) for row, place in batch if isinstance(place, Place)]
+        )
         db.executemany(
             "insert into unplaced values (?, ?)", [o for _, o in batch if isinstance(o, Unplaced) and o.id]
         )
@@ -122,4 +123,4 @@ def _merge_sites(db: sqlite3.Connection, report: ImportReport) -> None:
             elif more not in seen or more.id.startswith(DERIVED_ID):
                 seen.add(more)
                 site = _merged(site, more)
-        db.execute(_INSERT, (first_row, *to_row(site)))
+        insert_rows(db, "staged", "row", [(first_row, *to_row(site))])

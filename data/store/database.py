@@ -76,6 +76,7 @@ class Database:
             path.touch(0o600)
         with self.connection() as db:
             if check_format(db, migrations, path):
+                db.execute(f"pragma page_size = {4096 if private else 16384}")  # searches read long runs
                 db.execute("pragma journal_mode = wal")
                 with transaction(db):
                     migrations.apply(sqlite_utils.Database(db, execute_plugins=False))

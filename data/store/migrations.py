@@ -36,9 +36,10 @@ def create_catalogue(db: Database) -> None:
             source text not null, id text not null,
             free integer, free_fast integer, broken integer not null,
             stated_at real not null, observed_at real not null, live integer not null,
-            full_since real, saw_filling integer not null,
+            full_since real, saw_filling integer not null, band integer, lng real,
             primary key (source, id)
         ) without rowid;
+        create index status_by_spot on status (band, lng, observed_at, free, free_fast);
         create table full_spells (source text not null, id text not null, started real, ended real);
         create index full_spells_by_place on full_spells (source, id);
         create table twins (

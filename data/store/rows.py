@@ -1,6 +1,8 @@
 """How a place lies in the `places` table."""
 
 import sqlite3
+from collections.abc import Iterable, Sequence
+from functools import lru_cache
 
 from data.model import Place, unpack_plugs
 from data.sphere import band_of
@@ -8,18 +10,38 @@ from data.text import words
 
 PLACE_COLUMNS = ", ".join(Place._fields)
 ROW_COLUMNS = f"{PLACE_COLUMNS}, band, name_key, terms"
-ROW_MARKS = ", ".join("?" * (len(Place._fields) + 3))
+Row = tuple[object, ...]
 
 
 def place_columns(table: str) -> str:
     return ", ".join(f"{table}.{field}" for field in Place._fields)
 
 
-def to_row(place: Place) -> tuple[object, ...]:
+@lru_cache(maxsize=4096)
+def _other_words(*texts: str | None) -> str:
+    return " | ".join([words(text) for text in texts if text])
+
+
+def to_row(place: Place) -> Row:
     name = words(place.name) if place.name else ""
-    others = (place.aliases, place.operator, place.category)
-    rest = " | ".join([words(text) for text in others if text])
+    rest = _other_words(place.aliases, place.operator, place.category)
     return (*place, band_of(place.lat), name or None, f" {name} | {rest} ")
+
+
+def insert_rows(db: sqlite3.Connection, table: str, first_column: str, rows: Sequence[Row]) -> None:
+    """Each row is one value for `first_column`, then what `to_row` gives."""
+    # Binding None is slow, so the columns that no row fills are left out.
+    names = (first_column, *ROW_COLUMNS.split(", "))
+    columns = zip(names, zip(*rows, strict=True), strict=False)
+    if filled := {name: values for name, values in columns if values.count(None) < len(rows)}:
+        sql = f"insert into {table} ({', '.join(filled)}) values ({', '.join('?' * len(filled))})"
+        db.executemany(sql, zip(*filled.values(), strict=True))
+
+
+def add_places(db: sqlite3.Connection, source: str, places: Iterable[Place]) -> None:
+    """For places that are known to be new and sound; files go through the import pipeline."""
+    insert_rows(db, "places", "source", [(source, *to_row(place)) for place in places])
+    register_plugs(db, "places")
 
 
 def register_plugs(db: sqlite3.Connection, table: str) -> None:

@@ -152,16 +152,12 @@ class _Statement:
         return " and ".join(tests)
 
     def _mentions(self, needles: Sequence[str]) -> str:
-        def any_of(some: list[str]) -> str:
-            tests = " or ".join(f"instr(p.terms, {self.bind(needle)})" for needle in some)
-            if len(some) < 5:
-                return tests
-            # One scan for the first characters rules out most places before the many scans for words.
-            return f"(p.terms glob {self.bind('*[' + ''.join({n[0] for n in some}) + ']*')} and ({tests}))"
-
-        han = [needle for needle in needles if needle[0] >= "\u3400"]
-        others = [f"instr(p.terms, {self.bind(needle)})" for needle in needles if needle not in han]
-        return f"({' or '.join(filter(None, [any_of(han), *others]))})"
+        tests = " or ".join(f"instr(p.terms, {self.bind(needle)})" for needle in needles)
+        if len(needles) < 3:
+            return f"({tests})"
+        # One scan for the first letters rules out most places before the many scans for words.
+        letters = "".join(sorted({needle.strip(" ")[0] for needle in needles}))
+        return f"(p.terms glob {self.bind(f'*[{letters}]*')} and ({tests}))"
 
     def _open_test(self) -> str:
         key = "p.zone || ' ' || p.hours"
@@ -200,7 +196,8 @@ class _Statement:
             free = {None: "free", True: "coalesce(free_fast, free)", False: "free - coalesce(free_fast, 0)"}
             since = 0 if search.stale_after is None else search.now - search.stale_after
             tests.append(
-                f"(select {free[search.dc]} > 0 from status s where s.source = p.source and s.id = p.id"
+                f"(select {free[search.dc]} > 0 from status s indexed by status_by_spot"
+                " where (s.band, s.lng, s.source, s.id) = (p.band, p.lng, p.source, p.id)"
                 f" and observed_at >= {self.bind(since)})"
             )
         if search.food_within:
@@ -261,13 +258,22 @@ class _Statement:
                 return None
         return int(self.run("count(*)", search.radius)[0][0])
 
-    def page(self, total: int | None) -> list[Any]:
+    def answer(self) -> tuple[int | None, list[Any]]:
+        search = self.search
+        if search.wanted and search.sort != "distance" and search.radius and not search.offset:
+            # Words are dear to look for and match few, so one pass both ranks and counts.
+            rows = self.page(None, ", count(*) over ()")
+            return rows[0][-1] if rows else 0, [row[:-1] for row in rows]
+        total = self.count() if search.counted else None
+        return total, [] if total is not None and total <= search.offset else self.page(total)
+
+    def page(self, total: int | None, more_columns: str = "") -> list[Any]:
         search, needed = self.search, self.search.offset + self.search.limit
         rank = self.rank()
-        columns = f"p.source, p.id, {f'round({_METRES})' if search.centre else 'null'}, {rank}"
+        columns = f"p.source, p.id, {f'round({_METRES})' if search.centre else 'null'}, {rank}{more_columns}"
         by = ([] if rank == "0" else ["4 nulls last"]) + (["3"] if search.centre else []) + ["p.id, p.source"]
         tail = f"order by {', '.join(by)} limit {search.limit} offset {search.offset}"
-        if rank != "0" or not search.centre:
+        if search.sort != "distance" or not search.centre:
             return self.run(columns, search.radius, tail)
         # The nearest lie in a small circle: measure that, and widen it only if it holds too few.
         widest = WHOLE_EARTH_M if search.radius is None else search.radius
@@ -276,7 +282,7 @@ class _Statement:
             rows = self.run(columns, int(radius), tail)
             if len(rows) == search.limit:
                 return rows
-            radius = max(radius * 3, 10)
+            radius = max(radius * (3 if rows else 6), 10)
         return self.run(columns, search.radius, tail)
 
 
@@ -309,12 +315,8 @@ def _hits(db: sqlite3.Connection, rows: Sequence[Sequence[Any]], frozen_at: floa
 def find(db: sqlite3.Connection, search: Search) -> Found:
     with transaction(db, "deferred"):  # the count and the page see one state, whatever an import does
         statement = _Statement(db, search)
-        total = statement.count() if search.counted else None
-        if total is not None and total <= search.offset:
-            return Found(total, [])
-        return Found(
-            total, _hits(db, statement.page(total), search.now if search.stale_after is None else None)
-        )
+        total, rows = statement.answer()
+        return Found(total, _hits(db, rows, search.now if search.stale_after is None else None))
 
 
 def fetch(db: sqlite3.Connection, key: Key, frozen_at: float | None = None) -> Hit | None:

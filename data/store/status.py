@@ -34,7 +34,8 @@ def observe(
         elif status.free and held[3]:
             db.execute("insert into full_spells values (?, ?, ?, ?)", (*key, held[2], observed_at))
     db.execute(
-        "insert or replace into status values (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+        """insert or replace into status select source, id, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, band, lng
+        from places where source = ?1 and id = ?2""",
         (
             *key,
             status.free,
@@ -48,6 +49,16 @@ def observe(
         ),
     )
     return True
+
+
+def follow_moves(db: sqlite3.Connection, source: str, ids: str) -> None:
+    """A status carries its place's position, so that a search finds neighbours' statuses side by side."""
+    db.execute(
+        f"""update status set (band, lng) = (
+            select band, lng from places p where p.source = status.source and p.id = status.id
+        ) where source = ? and id in {ids}""",
+        [source],
+    )
 
 
 def confirm(db: sqlite3.Connection, source: str, now: float) -> None:
