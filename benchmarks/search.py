@@ -33,7 +33,7 @@ WIDEST = [
     *(("restaurant.nearby", {"radius": 5000, "sort": sort}) for sort in ("distance", "rating", "price")),
     ("restaurant.nearby", {"radius": 5000, "keyword": "没有这家店"}),
     ("restaurant.nearby", {"radius": 5000, "keyword": "墨西哥菜"}),
-    ("restaurant.nearby", {"radius": 5000, "keyword": "川菜", "sort": "rating"}),
+    ("restaurant.nearby", {"radius": 5000, "keyword": "中餐", "sort": "rating"}),
     ("restaurant.nearby", {"radius": 5000, "open_now": True, "sort": "rating"}),
     *(
         ("charger.find", {"radius": 20000, "sort": sort})

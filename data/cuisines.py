@@ -2,9 +2,12 @@
 
 import re
 import tomllib
+import zlib
 from dataclasses import dataclass
 from functools import cache, lru_cache
 from importlib.resources import files
+from itertools import chain
+from operator import add
 
 from data.text import spellings, words
 
@@ -57,30 +60,50 @@ def cuisine_of_dish(word: str) -> Concept | None:
     return None if concept_named(word) else _index()[1].get(words(word))
 
 
-def _needle(word: str) -> str:
-    """A lexicon word in Latin letters starts a word, and a short one also ends it: pho is not phoenix."""
-    key = words(word)
-    return key if key[0] >= "\u3400" else f" {key} " if len(key) <= 4 else f" {key}"
+def revision() -> int:
+    """Changes with `cuisines.toml`, and so tells when stored marks are out of date."""
+    return zlib.crc32(files("data").joinpath("cuisines.toml").read_bytes()) >> 1
 
 
-def _family(concept: Concept) -> list[str]:
-    members = [other for other in concepts().values() if concept.id in other.within]
-    return [*concept.written, *(word for member in members for word in _family(member))]
+@cache
+def _marks() -> dict[str, str]:
+    """One private-use character for each concept; no folded word holds one."""
+    return {id_: chr(0xE000 + number) for number, id_ in enumerate(concepts())}
+
+
+def _lineage(concept: Concept) -> str:
+    return _marks()[concept.id] + "".join(_lineage(concepts()[broader]) for broader in concept.within)
+
+
+@cache
+def _by_start() -> dict[str, list[tuple[str, str]]]:
+    """A word in Latin letters must start a word, and a short one also end it: bar is not barista."""
+    index: dict[str, list[tuple[str, str]]] = {}
+    for concept in concepts().values():
+        for key in map(words, concept.written):
+            needle = key if key[0] >= "\u3400" else f" {key} " if len(key) <= 4 else f" {key}"
+            index.setdefault(needle[:2], []).append((needle, _lineage(concept)))
+    return index
+
+
+def marks_for(folded: str) -> str:
+    """The marks of every concept that folded words mention, and of the broader ones.
+
+    A place is stored with them, so that 中餐 is one test a place and not one for each of its 160 words.
+    """
+    index, text = _by_start(), f" {folded} "
+    starts = index.keys() & chain(text, map(add, text, text[1:]))
+    found = {mark for start in starts for needle, marks in index[start] if needle in text for mark in marks}
+    return "".join(sorted(found))
 
 
 @lru_cache(maxsize=1024)
 def needles(word: str, *, serving: bool) -> tuple[str, ...]:
-    """What to look for in a place's words. `serving`: a dish also finds the cuisine that serves it."""
-    key = words(word)
+    """What to look for in a place's terms. `serving`: a dish also finds the cuisine that serves it."""
     if concept := concept_named(word):
-        found = {_needle(member) for member in _family(concept)}
-        if len(key) > 1 and key not in map(words, concept.written + concept.spoken):
-            found.add(key)
-    else:
-        found = {key or "\n"}  # a word of symbols alone is in no place's words
-        if serving and (cuisine := cuisine_of_dish(word)):
-            found |= set(map(_needle, cuisine.written))
-    return tuple(sorted(n for n in found if not any(other != n and other in n for other in found)))
+        return (_marks()[concept.id],)
+    cuisine = cuisine_of_dish(word) if serving else None
+    return (words(word) or "\n", *(_marks()[cuisine.id] if cuisine else ""))  # symbols alone match nothing
 
 
 def split_category(category: str | None) -> list[str]:

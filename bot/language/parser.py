@@ -26,9 +26,11 @@ _TO_VERB = QUIET | {"eat", "find", "have", "with"}
 def _kind_hinted(sentence: Sentence) -> str | None:
     """The kind that the words alone suggest, which settles what the amounts mean."""
     kinds = []
-    for token in sentence.tokens:
+    for index, token in enumerate(sentence.tokens):
         if token.role == "correct":
             kinds.append("")
+        elif token.role == "at" and getattr(sentence.at(index + 1).value, "unit", None) == "percent":
+            kinds.append("charger")  # I'm at 30%
         elif (token.role == "quantity" and token.value.unit in ("kw", "kwh")) or sentence.word(
             token
         ).endswith("电量"):

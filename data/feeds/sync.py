@@ -1,5 +1,6 @@
 """Pull a feed and import it. A failed, empty or partial reply changes nothing but the source's last error."""
 
+import re
 import tempfile
 from pathlib import Path
 
@@ -56,8 +57,9 @@ async def sync(
     try:
         return await _sync(feed, http, store, clock(), remove_most)
     except (NearbyError, OSError) as error:
-        cause = str(error)
-        for secret in filter(None, feed.secrets()):  # a service may echo a key in a reply that we quote
+        # A service may echo a key, so what is quoted from its reply is left out.
+        cause = re.sub(r"(?<!\w)'[^']*'", "'…'", str(error))
+        for secret in filter(None, feed.secrets()):
             cause = cause.replace(secret, "…")
         cause = one_line(cause, 300)
         await store.write(sources.note, feed.name, error=cause, error_at=clock())

@@ -1,11 +1,12 @@
 """Choose a decoder by what a file holds, not by its name."""
 
+import codecs
 import io
 import re
 from collections.abc import Iterator
 from typing import BinaryIO
 
-import charset_normalizer
+import chardet
 
 from data.errors import FileError
 from data.formats.documents import read_json
@@ -13,19 +14,27 @@ from data.formats.record import Record
 from data.formats.tables import HeaderScore, read_csv, read_workbook
 
 _WORKBOOKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
-_LIKELY_ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "gb18030", "cp950", "cp1252"]
+_LIKELY_ENCODINGS = [
+    "utf-8",
+    "utf-8-sig",
+    "utf-16",
+    "utf-16-le",
+    "utf-16-be",
+    "gb18030",
+    "big5hkscs",
+    "cp1252",
+]
 _SAMPLE_BYTES = 4_000_000
 _JSON_START = re.compile(r"\s*(?:\{|\[\s*[\[{\]])")
 
 
 def _guess_encoding(file: BinaryIO) -> str:
-    sample = file.read(_SAMPLE_BYTES) + file.readline(_SAMPLE_BYTES)
-    # In UTF-16, a line's last byte may be the first half of its line break.
-    sample += b"\0" * (file.read(1) == b"\0" and len(sample) % 2)
-    guess = charset_normalizer.from_bytes(sample, cp_isolation=_LIKELY_ENCODINGS, threshold=1).best()
-    if guess is None:
+    guess = chardet.detect(
+        file.read(_SAMPLE_BYTES), max_bytes=_SAMPLE_BYTES, include_encodings=_LIKELY_ENCODINGS
+    )
+    if guess["encoding"] is None:
         raise FileError("The file is not text in a usual encoding; if it is text, give --encoding.")
-    return guess.encoding
+    return guess["encoding"]
 
 
 def read_records(file: BinaryIO, encoding: str | None, score: HeaderScore) -> Iterator[Record]:
@@ -36,11 +45,8 @@ def read_records(file: BinaryIO, encoding: str | None, score: HeaderScore) -> It
     encoding = encoding or _guess_encoding(file)
     file.seek(0)
     try:
-        text = io.TextIOWrapper(
-            file,
-            "utf_8_sig" if encoding.replace("-", "_").lower() in ("utf_8", "utf8") else encoding,
-            newline="",
-        )
+        is_utf8 = codecs.lookup(encoding).name == "utf-8"
+        text = io.TextIOWrapper(file, "utf-8-sig" if is_utf8 else encoding, newline="")
     except LookupError as error:
         raise FileError(f"{encoding!r} is not an encoding; usual ones are utf-8, gbk and big5.") from error
     try:

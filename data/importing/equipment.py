@@ -25,8 +25,13 @@ def currents_in(text: str) -> frozenset[bool]:
     return frozenset(dc for dc, pattern in _CURRENTS.items() if pattern.search(plain))
 
 
+def _listed(text: str) -> str:
+    """Words, with a mark between a list's entries: `CCS, Type 2` is two plugs and `CCS (Type 2)` one."""
+    return " | ".join(map(words, re.split("[,;/|、+]", text.replace("gb/t", "gbt"))))
+
+
 def _plugs_in(text: str) -> list[tuple[str | None, bool | None]]:
-    meanings = (_PLUG_NAMES[name].partition(" ") for name in _PLUG.findall(words(text)))
+    meanings = (_PLUG_NAMES[name].partition(" ") for name in _PLUG.findall(_listed(text)))
     return list(
         dict.fromkeys((plug or None, current == "dc" if current else None) for plug, _, current in meanings)
     )
@@ -36,7 +41,7 @@ def _groups(
     text: str, currents: set[bool], powers: tuple[float, ...], sides: dict[bool, Side]
 ) -> Iterator[PlugGroup]:
     plugs = _plugs_in(text)
-    stated = currents_in(_PLUG.sub("", words(text)))
+    stated = currents_in(_PLUG.sub("", _listed(text)))
     if len(stated) == 1 == len(plugs):  # "Type 2 DC" overrules what the plug usually carries
         plugs = [(plugs[0][0], True in stated)]
     natural = {dc for _, dc in plugs}

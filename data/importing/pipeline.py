@@ -16,6 +16,7 @@ from data.importing.staging import stage
 from data.model import Place, Status, unpack_plugs
 from data.store import sources, status, twins
 from data.store.database import Database, transaction
+from data.text import fold
 from data.store.rows import PLACE_COLUMNS, ROW_COLUMNS, place_columns, register_plugs
 
 MAX_FILE_BYTES = 2_000_000_000
@@ -33,7 +34,8 @@ def _outcomes(job: ImportJob, report: ImportReport, opener: Opener) -> Iterator[
             for record in read_records(file, job.encoding, reader.header_score):
                 yield record.row, reader.read(record)
     report.assumed_wgs84 = reader.assumed_wgs84
-    if missing := [column for name, column in reader.mapping.items() if name not in report.columns]:
+    used = {fold(column).strip() for column in report.columns.values()}
+    if missing := [column for column in reader.mapping.values() if fold(column).strip() not in used]:
         raise FileError(f"--map names the column {missing[0]!r}, which the file does not have.")
 
 

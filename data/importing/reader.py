@@ -59,7 +59,12 @@ class Reader:
             plugs = {
                 k: " + ".join(header[i] for i in plug if isinstance(i, int)) for k, plug in named.items()
             }
-            self.report.columns = layout.best | plugs | self.report.columns
+            mapped = {
+                f: c
+                for f, c in layout.best.items()
+                if fold(c).strip() == fold(self.mapping.get(f, "")).strip()
+            }
+            self.report.columns = layout.best | plugs | self.report.columns | mapped
         return layout
 
     def header_score(self, header: tuple[str, ...]) -> int:

@@ -4,8 +4,10 @@ import sqlite3
 from collections.abc import Iterable, Sequence
 from functools import lru_cache
 
+from data.cuisines import marks_for, revision
 from data.model import Place, unpack_plugs
 from data.sphere import band_of
+from data.store.database import transaction
 from data.text import words
 
 PLACE_COLUMNS = ", ".join(Place._fields)
@@ -18,14 +20,29 @@ def place_columns(table: str) -> str:
 
 
 @lru_cache(maxsize=4096)
-def _other_words(*texts: str | None) -> str:
-    return " | ".join([words(text) for text in texts if text])
+def _other_terms(*texts: str | None) -> str:
+    folded = " | ".join([words(text) for text in texts if text])
+    return marks_for(folded) + folded
+
+
+def _terms(name_key: str | None, *others: str | None) -> str:
+    """What keywords are looked for in."""
+    return f"{marks_for(name_key)}{name_key}|{_other_terms(*others)}" if name_key else _other_terms(*others)
 
 
 def to_row(place: Place) -> Row:
-    name = words(place.name) if place.name else ""
-    rest = _other_words(place.aliases, place.operator, place.category)
-    return (*place, band_of(place.lat), name or None, f" {name} | {rest} ")
+    name = words(place.name) or None if place.name else None
+    return (*place, band_of(place.lat), name, _terms(name, place.aliases, place.operator, place.category))
+
+
+def refresh_terms(db: sqlite3.Connection) -> None:
+    """Mark the stored places afresh, once, after the cuisines have changed."""
+    if db.execute("pragma user_version").fetchone()[0] != revision():
+        db.create_function("terms_of", 4, _terms)
+        with transaction(db):
+            for table in ("places", "undo_places"):
+                db.execute(f"update {table} set terms = terms_of(name_key, aliases, operator, category)")
+            db.execute(f"pragma user_version = {revision()}")
 
 
 def insert_rows(db: sqlite3.Connection, table: str, first_column: str, rows: Sequence[Row]) -> None:

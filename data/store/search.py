@@ -152,12 +152,7 @@ class _Statement:
         return " and ".join(tests)
 
     def _mentions(self, needles: Sequence[str]) -> str:
-        tests = " or ".join(f"instr(p.terms, {self.bind(needle)})" for needle in needles)
-        if len(needles) < 3:
-            return f"({tests})"
-        # One scan for the first letters rules out most places before the many scans for words.
-        letters = "".join(sorted({needle.strip(" ")[0] for needle in needles}))
-        return f"(p.terms glob {self.bind(f'*[{letters}]*')} and ({tests}))"
+        return "(" + " or ".join(f"instr(p.terms, {self.bind(needle)})" for needle in needles) + ")"
 
     def _open_test(self) -> str:
         key = "p.zone || ' ' || p.hours"
@@ -261,7 +256,7 @@ class _Statement:
     def answer(self) -> tuple[int | None, list[Any]]:
         search = self.search
         if search.wanted and search.sort != "distance" and search.radius and not search.offset:
-            # Words are dear to look for and match few, so one pass both ranks and counts.
+            # Words match few places, so one pass both ranks and counts.
             rows = self.page(None, ", count(*) over ()")
             return rows[0][-1] if rows else 0, [row[:-1] for row in rows]
         total = self.count() if search.counted else None
