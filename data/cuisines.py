@@ -101,7 +101,8 @@ def marks_for(folded: str) -> str:
 def needles(word: str, *, serving: bool) -> tuple[str, ...]:
     """What to look for in a place's terms. `serving`: a dish also finds the cuisine that serves it."""
     if concept := concept_named(word):
-        return (_marks()[concept.id],)
+        as_written = words(word)
+        return (_marks()[concept.id], *[as_written] * (len(as_written) > 3 or not as_written.isascii()))
     cuisine = cuisine_of_dish(word) if serving else None
     return (words(word) or "\n", *(_marks()[cuisine.id] if cuisine else ""))  # symbols alone match nothing
 

@@ -61,7 +61,7 @@ def one_line(text: str, limit: int) -> str:
     """Outside text made safe to show: no control characters, no line breaks, not too long."""
     if not text.isprintable() or "  " in text:
         text = " ".join(_UNPRINTABLE.sub(" ", text).split())
-    text = text.strip()
+    text = unicodedata.normalize("NFC", text.strip())
     return text if len(text) <= limit else text[: limit - 1] + "…"
 
 

@@ -34,7 +34,8 @@ def _best(candidates: list[Candidate], name: str) -> list[Candidate]:
     def sort(candidate: Candidate) -> tuple[bool, ...]:
         place = candidate.place
         exact = words(name) in map(words, [place.name or "", *(place.aliases or "").split(";")])
-        return not exact, (candidate.meter or 0) > _SAME_CITY_M, place.kind != "landmark"
+        is_landmark, far = place.kind == "landmark", (candidate.meter or 0) > _SAME_CITY_M
+        return not (exact and is_landmark), far, not exact, not is_landmark
 
     best: list[Candidate] = []
     ranked = sorted(candidates, key=lambda candidate: (sort(candidate), candidate.meter or 0))

@@ -95,7 +95,7 @@ async def _bare_name(turn: Turn, name: str) -> Patch | None:
     kinds = {candidate.place.kind for candidate in found}
     return (
         Patch({"kind": "restaurant", "wants": [name]}, fresh=True)
-        if kinds == {"restaurant"}
+        if "restaurant" in kinds and "landmark" not in kinds
         else Patch({"near": name})
     )
 

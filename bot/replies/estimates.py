@@ -1,6 +1,7 @@
 """Charge estimates in words: one line for the list, and the working for the detail view."""
 
 from collections.abc import Sequence
+from math import ceil
 
 from bot.dialogue.state import Car
 from bot.replies.catalogue import Words
@@ -60,20 +61,20 @@ def line(words: Words, estimate: Estimate) -> str:
         return level + (
             words("need_unknown") if estimate.need_kwh is None else _time(words, estimate, ranged=True)
         )
-    text = level + words(
+    figures = words(
         "delivers",
         likely=words.energy(estimate.likely_kwh or 0),
         low=words.amount(estimate.low_kwh or 0),
         high=words.amount(estimate.high_kwh or 0),
         most=words.energy(estimate.kwh),
     )
-    short = estimate.shortfall_kwh and words("short_by", energy=words.energy(estimate.shortfall_kwh))
-    verdict = estimate.verdict and [
-        words(f"verdict_{estimate.verdict}"),
-        short,
-        _time(words, estimate, ranged=False),
-    ]
-    return words.join([text, *(verdict or ())])
+    if estimate.verdict is None:
+        return level + figures
+    # The shortfall is no more exact than the figure that it comes from.
+    gap = estimate.shortfall_kwh or 0
+    short = gap and words("short_by", energy=words.energy(ceil(gap) if estimate.kwh >= 10 else gap))
+    minutes = estimate.verdict != "enough" and _time(words, estimate, ranged=False)
+    return level + words.join([words(f"verdict_{estimate.verdict}"), short, minutes, figures])
 
 
 def footnotes(words: Words, estimates: Sequence[Estimate], charge: Charge) -> list[str]:

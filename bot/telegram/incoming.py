@@ -23,7 +23,7 @@ def is_for_us(update: Update) -> bool:
     message = update.message or update.edited_message
     if message is None:
         return True
-    if message.via_bot:
+    if message.via_bot and message.via_bot.id == message.get_bot().id:
         return False  # a place that someone sent by inline mode
     text = message.text or message.caption or ""
     if message.chat.type == ChatType.PRIVATE or _mention(message).search(text):

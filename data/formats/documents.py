@@ -92,7 +92,8 @@ def decode(row: int, item: Any) -> Record | None:
     if not isinstance(item, dict):
         return Record(row, (), (), "not a JSON object")
     decoder: _Decoder
-    if item.get("type") in ("node", "way", "relation", "area") and "id" in item and "name" not in item:
+    is_bare_node = item.get("type") in ("node", "way", "relation") and "name" not in item
+    if {"type", "id"} <= item.keys() and (is_bare_node or (isinstance(item.get("tags"), dict) and "name" not in item)):
         decoder = osm.element
     else:
         decoder = next((decoder for keys, decoder in _DECODERS if keys <= item.keys()), dict)

@@ -3,6 +3,8 @@
 from collections.abc import Iterator
 from typing import Any
 
+from data.formats.record import as_text
+
 CREDIT = "© OpenStreetMap contributors (ODbL)"
 
 
@@ -41,9 +43,9 @@ def element(item: dict[str, Any]) -> dict[str, Any] | None:
     if not item.get("tags"):
         return None  # a bare corner of some way
     outline = [*(item.get("geometry") or ()), item.get("center") or item]
-    points = [(point["lon"], point["lat"]) for point in outline if point and "lat" in point]
+    points = [(float(point["lon"]), float(point["lat"])) for point in outline if point and "lat" in point]
     if bounds := item.get("bounds"):
         points = [(bounds["minlon"], bounds["minlat"]), (bounds["maxlon"], bounds["maxlat"])]
     # A node and a way may share a number.
-    identity = {"id": f"{item['type']}/{item['id']}", "datum": "wgs84", "credit": CREDIT}
+    identity = {"id": f"{item['type']}/{as_text(item['id'])}", "datum": "wgs84", "credit": CREDIT}
     return {"amenity": "", **item["tags"], **identity, **_centre(points)}

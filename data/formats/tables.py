@@ -19,6 +19,7 @@ HeaderScore = Callable[[tuple[str, ...]], int]
 Rows = Iterable[tuple[int, Sequence[str]]]
 
 _SEPARATORS = ",\t;|，"
+_TOTALS = frozenset({"合计", "总计", "合計", "總計", "小计", "Total", "TOTAL", "Sum", "Summe", "Gesamt"})
 _END = "\x00end"
 _GUARDED = re.compile(r"'+[=+\-@\t\r]")
 
@@ -41,7 +42,7 @@ def below_header(rows: Rows, score: HeaderScore) -> Iterator[Record]:
         return
     width, repeated = len(header), list(header)
     for number, cells in remaining:
-        if not "".join(cells).strip() or cells == repeated:
+        if not "".join(cells).strip() or cells == repeated or cells[0] in _TOTALS:
             continue
         if len(cells) > width and "".join(cells[width:]).strip():
             yield Record(

@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from datetime import datetime
+from datetime import datetime, timedelta
 from functools import lru_cache
 from zoneinfo import ZoneInfo
 
@@ -12,6 +12,7 @@ from data.importing import vocabulary
 from data.text import fold
 
 MAX_KW = 1500
+_SHEET_EPOCH = datetime(1899, 12, 30)
 _NUMBER = re.compile(r"\d{1,3}(?:[, '.]\d{3})+(?:[.,]\d\d?)?(?!\d)|\d+(?:[.,]\d+)?")
 _THOUSANDS = re.compile(r"[, '.](?=\d{3}(?!\d))")
 _ANGLE = re.compile(
@@ -152,7 +153,8 @@ def moment(text: str, zone: str) -> float:
     if re.fullmatch(r"\d{10}(?:\d{3})?(?:\.\d+)?", text):
         return float(text) / (1000 if float(text) > 1e11 else 1)
     try:
-        when = datetime.fromisoformat(text)
+        is_serial = re.fullmatch(r"[3-6]\d{4}(?:\.\d+)?", text)  # a spreadsheet's count of days
+        when = _SHEET_EPOCH + timedelta(seconds=round(float(text) * 86_400)) if is_serial else datetime.fromisoformat(text)
     except ValueError:
         when = _date_as_written(text, zone)
     return (when if when.tzinfo else when.replace(tzinfo=ZoneInfo(zone))).timestamp()

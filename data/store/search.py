@@ -331,13 +331,14 @@ def named(db: sqlite3.Connection, name_key: str, around: Search, limit: int) -> 
     statement = _Statement(db, around)
     columns = f"p.source, p.id, {f'round({_METRES})' if around.centre else 'null'}, 0"
     rows: list[Any] = []
-    for test in ("= :key", "> :key and name_key < :key || char(1114111)"):
-        for sort in ("kind = 'landmark'", "kind != 'landmark'"):
-            rows += db.execute(
-                f"select {columns} from places p indexed by places_by_name where name_key {test} and {sort}"
-                f" and not hidden order by 3, 2 limit {limit}",
-                statement.values | {"key": name_key},
-            )
+    starts = "name_key >= :key and name_key < :key || char(1114111)"
+    tests = [f"{starts} and kind = 'landmark'", "name_key = :key", *([] if around.centre else [starts])]
+    for test in tests:
+        rows += db.execute(
+            f"select {columns} from places p indexed by places_by_name where {test} and not hidden"
+            f" order by {'3' if around.centre else 'name_key'} limit {limit}",
+            statement.values | {"key": name_key},
+        )
     for kind in ("landmark", "charger", "restaurant"):
         if around.centre or kind == "landmark":
             holding = _Statement(db, replace(around, kind=kind, wanted=[name_key]))

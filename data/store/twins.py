@@ -3,7 +3,7 @@
 import re
 import sqlite3
 
-from data.model import Key, Place
+from data.model import Key, Place, unpack_plugs
 from data.sphere import Point, metres
 from data.store.rows import place_columns
 from data.store.search import beside_sql
@@ -34,7 +34,7 @@ def same_site(a: Place, b: Place) -> bool:
 
 
 def _merit(source: str, place: Place) -> tuple[object, ...]:
-    has_power = place.plugs is not None and "." in place.plugs
+    has_power = any(group.kw for group in unpack_plugs(place.plugs))
     return place.listed is not None, has_power, sum(field is not None for field in place), source
 
 

@@ -19,6 +19,7 @@ from bot.telegram.pacing import Allowance
 from data.model import Status
 from data.store import people, status
 from data.store.backup import verify
+from data.store.sources import list_sources
 from tests.conftest import CHARGERS, names
 from tests.doubles.bot_api import TOKEN, Person, Refusal
 from tests.doubles.process import ADMIN, NEARBY, environment
@@ -154,7 +155,7 @@ async def test_a_watch_expires_and_a_known_wait_is_a_range(talk, store):
 async def test_searches_answer_during_an_import_and_a_kill_leaves_the_old_data(store, tmp_path):
     store.load(CHARGERS, "country")
     write_country(tmp_path / "country.csv", 60_000, CITIES[:1])
-    old, log = await store.chargers(), store.folder / "places.db-wal"
+    outcomes, log = [], store.folder / "places.db-wal"
     for written in (0, 1_000_000, 12_000_000):  # while reading, early in the transaction, and late in it
         with store.tools.store.connection() as db:
             db.execute("pragma wal_checkpoint(truncate)")
@@ -170,7 +171,9 @@ async def test_searches_answer_during_an_import_and_a_kill_leaves_the_old_data(s
         importing.kill()
         importing.wait()
         verify(store.folder / "places.db")
-        assert during == await store.chargers() == old
+        assert during == await store.chargers()
+        outcomes.append(store.run(list_sources)[0].places)
+    assert outcomes[0] == 4 and set(outcomes) <= {4, 60_000}  # a kill that came after the commit leaves it all
 
 
 def test_a_full_disk_changes_nothing(examples, nearby, folder, tmp_path):

@@ -71,6 +71,7 @@ def test_impossible_cells(read, text):
         "2026年3月4日 12时00分",
         "04.03.2026 12:00",
         "1772596800000",
+        "46085.5",
     ],
 )
 def test_one_moment_in_many_spellings(text):
