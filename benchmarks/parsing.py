@@ -23,11 +23,17 @@ def milliseconds(read: Callable[[str], object], text: str) -> float:
 
 if __name__ == "__main__":
     spot = re.compile("|".join(map(re.escape, sorted(lexicon().words, key=len, reverse=True)))).findall
-    sets = {OWN.name: [line.partition(" →")[0] for line in OWN.read_text("utf-8").splitlines() if "→" in line]}
+    sets = {
+        OWN.name: [line.partition(" →")[0] for line in OWN.read_text("utf-8").splitlines() if "→" in line]
+    }
     for path in map(Path, sys.argv[1:]):
         sets[path.name] = [json.loads(line)["text"] for line in path.read_text("utf-8").splitlines()]
     sets |= {f"{size} characters": [("，".join(sets[OWN.name]) * 2)[:size]] for size in (256, 1024, 4096)}
     sets |= {f"4096 characters of {piece}": [(piece * 4096)[:4096]] for piece in ("九", "不要火锅和")}
     print("| text | parser, median ms | word spotting, median ms |\n|---|---|---|")
     for name, texts in sets.items():
-        print(f"| {name} | " + " | ".join(f"{median(milliseconds(f, t) for t in texts):.3f}" for f in (parse, spot)) + " |")
+        print(
+            f"| {name} | "
+            + " | ".join(f"{median(milliseconds(f, t) for t in texts):.3f}" for f in (parse, spot))
+            + " |"
+        )

@@ -27,7 +27,8 @@ class Meaning(NamedTuple):
 @dataclass
 class Lexicon:
     words: dict[str, Meaning] = field(default_factory=dict)
-    prefixes: set[str] = field(default_factory=set)
+    # The words letter by letter; a word's meaning lies under the key "".
+    tree: dict[str, Any] = field(default_factory=dict)
     units: dict[str, Amount] = field(default_factory=dict)
     letters: dict[str, str] = field(default_factory=dict)
 
@@ -70,5 +71,9 @@ def lexicon() -> Lexicon:
         built.letters |= tables.get("letters", {})
     for entry, meaning in entries:
         built.words |= dict.fromkeys((word.strip() for word in spellings(fold(entry))), meaning)
-    built.prefixes = {word[:end] for word in built.words for end in range(1, len(word) + 1)}
+    for word, meaning in built.words.items():
+        node = built.tree
+        for letter in word:
+            node = node.setdefault(letter, {})
+        node[""] = meaning
     return built

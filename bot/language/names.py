@@ -12,6 +12,7 @@ _INSIDE = _SOLID | {"glue", "lead", "tail", "number"}
 _CUES = frozenset(
     {"walk", "cycle", "drive", "price", "rating", "power", "battery", "amenity", "travel", "range"}
 )
+_MAY_JOIN = _INSIDE | _CUES | {"and", "state"}
 _LONGEST = 40
 
 
@@ -100,9 +101,10 @@ def gather_names(sentence: Sentence) -> None:
         run.clear()
 
     for index, token in enumerate(sentence.tokens):
-        if run and not _joins(sentence, index, run):
+        may_join = token.role in _MAY_JOIN
+        if run and not (may_join and _joins(sentence, index, run)):
             close(token)
-        if _joins(sentence, index, run):
+        if may_join and (run or _joins(sentence, index, run)):
             run.append(token)
         else:
             gathered.append(token)

@@ -33,11 +33,13 @@ STARTS = frozenset("0123456789十百千万廿卅ah") | set(_DIGITS) | {word[0] f
 
 def _chinese(text: str) -> float | None:
     """A loose pair such as 三五百 gives its upper end, and 一百二 is 120."""
+    if text in _DIGITS:
+        return None if text == "几" else _DIGITS[text]
     pieces = re.findall(r"[\d.]+|.", text.replace("廿", "二十").replace("卅", "三十"))
     if len(pieces) > 2 and all(piece in _DIGITS for piece in pieces):
         return float("".join(str(_DIGITS[piece]) for piece in pieces))
-    if text in ("几", "百", "千", "万"):
-        return None if text == "几" else _SCALES[text]
+    if text in _SCALES:
+        return _SCALES[text]
     total = section = 0.0
     digit: float | None = None
     scale, ceiling = 1, 10_000
@@ -81,10 +83,14 @@ def number_at(text: str, start: int) -> tuple[float, int] | None:
     if match is None:
         return None
     if match["plain"]:
-        grouped = re.search(r",\d{3}", match["plain"])
-        return float(match["plain"].replace(",", "" if grouped else ".")), match.end()
+        plain = match["plain"]
+        if "," in plain:
+            plain = plain.replace(",", "" if re.search(r",\d{3}", plain) else ".")
+        return float(plain), match.end()
     if match["english"]:
         return _english(match["english"]) + _ENGLISH.get(match["tenths"], 0) / 10, match.end()
     whole = _chinese(match["mixed"] or match["han"])
-    decimals = "".join(str(_DIGITS.get(digit, digit)) for digit in match["decimals"] or "0")
-    return None if whole is None else (round(whole + float(f"0.{decimals}"), 6), match.end())
+    if whole is not None and match["decimals"]:
+        decimals = "".join(str(_DIGITS.get(digit, digit)) for digit in match["decimals"])
+        whole = round(whole + float(f"0.{decimals}"), 6)
+    return None if whole is None else (whole, match.end())

@@ -1,5 +1,6 @@
 """A sentence into a Patch: scan it, give amounts and names their roles, then read it left to right."""
 
+import re
 from typing import Any
 
 from bot.language.amounts import read_amounts
@@ -11,6 +12,7 @@ from data.errors import NearbyError
 from tools.schemas import MAX_WORDS
 
 MAX_LENGTH = 4096
+_LATIN = re.compile("[A-Za-z]")
 _KIND_BY_ROLE = {
     **dict.fromkeys(("eat", "not_eat", "food", "shop", "dish_mark"), "restaurant"),
     **dict.fromkeys(("charge", "charge_to", "battery", "car", "car_max", "power"), "charger"),
@@ -20,6 +22,7 @@ _NEGATIONS = ("not", "not_eat")
 _OPPOSITE = {"fast": "slow", "slow": "fast"}
 _CLEARED_BY_CUE = {"price": ["price_min", "price_max"], "rating": ["min_rating"], "power": ["min_power_kw"]}
 _NO_SIGN_OF_ENGLISH = frozenset({"unknown", "quantity", "food", "operator", "car", "break", "and", "shop"})
+_TELL_NO_KIND = QUIET | {"break", "unknown", "of", "find"}
 _TO_VERB = QUIET | {"eat", "find", "have", "with"}
 
 
@@ -27,14 +30,15 @@ def _kind_hinted(sentence: Sentence) -> str | None:
     """The kind that the words alone suggest, which settles what the amounts mean."""
     kinds = []
     for index, token in enumerate(sentence.tokens):
+        if token.role in _TELL_NO_KIND:
+            continue
         if token.role == "correct":
             kinds.append("")
         elif token.role == "at" and getattr(sentence.at(index + 1).value, "unit", None) == "percent":
             kinds.append("charger")  # I'm at 30%
-        elif (token.role == "quantity" and token.value.unit in ("kw", "kwh")) or sentence.word(
-            token
-        ).endswith("电量"):
-            kinds.append("charger")
+        elif token.role in ("quantity", "remain", "target"):
+            if getattr(token.value, "unit", None) in ("kw", "kwh") or "电" in sentence.word(token):
+                kinds.append("charger")
         elif kind := kind_of(token) or _KIND_BY_ROLE.get(token.role):
             kinds.append(kind)
     last = " ".join(kind or "|" for kind in kinds).rstrip("| ").rpartition("|")[2].split()
@@ -145,6 +149,8 @@ class _Reading:
         sentence = self.sentence
         for index, token in enumerate(sentence.tokens):
             role = token.role
+            if role in QUIET or role == "break":
+                continue
             if role in ("state", "amount"):
                 self.state(index, token)
             elif role == "wanted":
@@ -244,7 +250,7 @@ def parse(text: str) -> Patch:
         raise NearbyError(f"A sentence may have up to {MAX_LENGTH} characters; this has {len(text)}.")
     sentence = Sentence(text)
     patch = sentence.patch
-    patch.english = any(
+    patch.english = bool(_LATIN.search(text)) and any(
         t.role not in _NO_SIGN_OF_ENGLISH and sentence.word(t).isascii() for t in sentence.tokens
     )
     _settle_buts(sentence)

@@ -15,6 +15,7 @@ _RANGE = re.compile(r" ?(?:[-–—~〜]{1,2}|到|至|to |or )[ ¥$€£]{0,2}")
 _AND = re.compile(r" and [¥$€£]?")
 _HALF = re.compile(r"半(?![个小])| and a half\b")
 _JOIN = re.compile(r" ?(?:零|又|and )?")
+_SPLITTABLE = ("成", "分", "公里")
 _ONE = re.compile(r"an?(?= )|半")
 
 
@@ -36,7 +37,26 @@ def _unit() -> re.Pattern[str]:
         "人": "(?!均)",
     }
     names = "|".join(re.escape(unit) + guards.get(unit[-1], "") for unit in units)
-    return re.compile(rf"(?P<plus>\+)?[ -]?[多来余]?(?P<half>个?半|and a half )?(?:个多?)??(?P<unit>{names})")
+    first = re.escape("".join({unit[0] for unit in units}))  # lets a miss fail at once
+    return re.compile(
+        rf"(?P<plus>\+)?[ -]?[多来余]?(?P<half>个?半|and a half )?(?:个多?)??(?=[{first}])(?P<unit>{names})"
+    )
+
+
+def _with_remainder(text: str, value: float, end: int, size: float, unit: str) -> tuple[float, int]:
+    """A second number that finishes the first: 一小时二十分, 1h30, 八成五."""
+    joint = _JOIN.match(text, end)
+    rest, rest_end = number_at(text, joint.end() if joint else end) or (0, end)
+    smaller = _unit().match(text, rest_end) if rest else None
+    if unit == "min" and smaller:
+        minutes, its_unit = lexicon().units[smaller["unit"]]
+        if (its_unit == "min" and minutes < 60) or smaller["unit"] == "分":
+            return value + rest * minutes, smaller.end()
+    elif unit == "min" and 5 <= rest < 60 and rest_end - end <= 3:
+        return value + rest, rest_end
+    elif not smaller and unit != "min" and rest_end == end + 1 and 1 < rest < 10:
+        return value + rest * size / 10, rest_end
+    return value, end
 
 
 def _with_unit(text: str, value: float, end: int) -> tuple[Quantity, int]:
@@ -48,34 +68,14 @@ def _with_unit(text: str, value: float, end: int) -> tuple[Quantity, int]:
     value, end = (value + 0.5 * bool(match["half"])) * size, match.end()
     if unit != "count" and (half := _HALF.match(text, end)):
         value, end = value + size / 2, half.end()
-    elif rest := number_at(text, (_JOIN.match(text, end) or match).end()):
-        smaller = _unit().match(text, rest[1])
-        small_size, small_unit = lexicon().units[smaller["unit"]] if smaller else (None, None)
-        if (
-            (size, unit) == (60, "min")
-            and smaller
-            and small_unit in ("min", "score")
-            and (small_size or 60) < 60
-        ):
-            value, end = value + rest[0] * (small_size or 1), smaller.end()  # 一小时二十分
-        elif (
-            (size, unit) == (60, "min")
-            and not smaller
-            and rest[0] < 60
-            and rest[1] - end <= 3
-            and rest[0] >= 5
-        ):
-            value, end = value + rest[0], rest[1]  # 1h30
-        elif (
-            match["unit"] in ("成", "分", "公里") and not smaller and rest[1] == end + 1 and 1 < rest[0] < 10
-        ):
-            value, end = value + rest[0] * size / 10, rest[1]  # 八成五
+    elif match["unit"] in _SPLITTABLE or (size, unit) == (60, "min"):
+        value, end = _with_remainder(text, value, end, size, unit)
     plus = bool(match["plus"]) or text.startswith("+", end)
     return Quantity(round(value, 6), unit, None, plus, match["unit"]), end + text.startswith("+", end)
 
 
 def _single(text: str, start: int) -> tuple[Quantity, int] | None:
-    prefix = _PREFIX.match(text, start)
+    prefix = None if text[start : start + 1].isdecimal() else _PREFIX.match(text, start)
     if number := number_at(text, prefix.end() if prefix else start):
         quantity, end = _with_unit(text, *number)
         if prefix and prefix["percent"]:

@@ -1,6 +1,8 @@
 """Text into tokens that keep their spans. Each character belongs to one token, so none is read twice."""
 
 from dataclasses import dataclass
+from itertools import compress
+from math import inf
 from typing import Any
 
 from bot.language.lexicon import Meaning, lexicon
@@ -15,6 +17,9 @@ _FRAGILE = frozenset(
     """walk cycle drive charge stay wait remain need target range
     at_most at_least about not state food""".split()
 )
+
+
+Choice = tuple[float, int, Meaning]  # a cost, an end, and what lies between
 
 
 @dataclass(slots=True)
@@ -36,6 +41,8 @@ def _splits_word(text: str, at: int) -> bool:
 
 def _fallback(text: str, start: int) -> tuple[int, Meaning]:
     letter, end = text[start], start + 1
+    if letter > "\u3400" and letter.isalpha():
+        return end, _UNKNOWN
     if letter.isspace() and letter != "\n":
         return end, _SPACE
     if not letter.isalnum():
@@ -48,36 +55,41 @@ def _fallback(text: str, start: int) -> tuple[int, Meaning]:
     return end, _UNKNOWN
 
 
-def _cheapest_reading(text: str) -> list[tuple[int, Meaning]]:
-    """For each position, the token that starts the reading of the rest with the fewest tokens."""
-    words, prefixes, size = lexicon().words, lexicon().prefixes, len(text)
-    costs, steps = [0.0] * (size + 1), [(size, _SPACE)] * size
-    for start in range(size - 1, -1, -1):
-        letter = text[start]
-        if letter > "\u3400" and letter.isalpha():
-            end, meaning = start + 1, _UNKNOWN
-        elif _splits_word(text, start):
-            continue
-        else:
+def _choices(text: str) -> dict[int, list[Choice]]:
+    """The tokens that could start at each position at which another could end."""
+    tree, letters = lexicon().tree, [*text, "\0\0"]  # no word goes on into the last
+    choices: dict[int, list[Choice]] = {}
+    reached = [True] + [False] * len(text)
+    for start in compress(range(len(text)), reached):  # `reached` fills in ahead of the loop
+        found = choices[start] = []
+        node, stop = tree.get(letters[start]), start + 1
+        while node:
+            if "" in node and (letters[stop - 1] > "\u3400" or not _splits_word(text, stop)):
+                found.append((1, stop, node[""]))
+                reached[stop] = True
+            node, stop = node.get(letters[stop]), stop + 1
+        is_word = bool(found)
+        if letters[start] in STARTS and (amount := quantity_at(text, start)):
+            quantity, end = amount
+            if not _splits_word(text, end):
+                found.insert(0, (1 if quantity.unit else 1.1, end, Meaning("quantity", quantity)))
+                reached[end] = True
+        if not is_word and not (found and letters[start] in _DIGITS):
             end, meaning = _fallback(text, start)
-        best = costs[end] + (_UNKNOWN_COST if meaning is _UNKNOWN else 0 if meaning is _SPACE else 1)
-        if letter in STARTS and (found := quantity_at(text, start)):
-            cost = costs[found[1]] + (1 if found[0].unit else 1.1)
-            if cost <= best and not _splits_word(text, found[1]):
-                best, end, meaning = cost, found[1], Meaning("quantity", found[0])
-        stop, piece = start + 1, letter
-        while piece in prefixes:
-            if (
-                piece in words
-                and costs[stop] + 1 <= best
-                and not (piece[-1] < "\u3400" and _splits_word(text, stop))
-            ):
-                best, end, meaning = costs[stop] + 1, stop, words[piece]
-            if stop == size:
-                break
-            stop += 1
-            piece = text[start:stop]
-        costs[start], steps[start] = best, (end, meaning)
+            found.insert(0, (_UNKNOWN_COST if meaning is _UNKNOWN else meaning is _BREAK, end, meaning))
+            reached[end] = True
+    return choices
+
+
+def _cheapest_reading(text: str) -> dict[int, Choice]:
+    """For each position, the token that starts the reading of the rest with the fewest tokens."""
+    costs, steps = {len(text): 0.0}, {}
+    for start, found in reversed(_choices(text).items()):
+        best = inf
+        for choice in found:
+            if (cost := choice[0] + costs[choice[1]]) <= best:  # of equals, the later: a longer word
+                best, steps[start] = cost, choice
+        costs[start] = best
     return steps
 
 
@@ -99,7 +111,7 @@ def scan(text: str) -> list[Token]:
     """`text` is folded."""
     steps, tokens, start = _cheapest_reading(text), [], 0
     while start < len(text):
-        end, (role, value) = steps[start]
+        _, end, (role, value) = steps[start]
         if role == "quantity" and not isinstance(value, Quantity):
             value = Quantity(*value)
         if role != "space":

@@ -93,7 +93,9 @@ def decode(row: int, item: Any) -> Record | None:
         return Record(row, (), (), "not a JSON object")
     decoder: _Decoder
     is_bare_node = item.get("type") in ("node", "way", "relation") and "name" not in item
-    if {"type", "id"} <= item.keys() and (is_bare_node or (isinstance(item.get("tags"), dict) and "name" not in item)):
+    if {"type", "id"} <= item.keys() and (
+        is_bare_node or (isinstance(item.get("tags"), dict) and "name" not in item)
+    ):
         decoder = osm.element
     else:
         decoder = next((decoder for keys, decoder in _DECODERS if keys <= item.keys()), dict)

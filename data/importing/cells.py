@@ -154,7 +154,11 @@ def moment(text: str, zone: str) -> float:
         return float(text) / (1000 if float(text) > 1e11 else 1)
     try:
         is_serial = re.fullmatch(r"[3-6]\d{4}(?:\.\d+)?", text)  # a spreadsheet's count of days
-        when = _SHEET_EPOCH + timedelta(seconds=round(float(text) * 86_400)) if is_serial else datetime.fromisoformat(text)
+        when = (
+            _SHEET_EPOCH + timedelta(seconds=round(float(text) * 86_400))
+            if is_serial
+            else datetime.fromisoformat(text)
+        )
     except ValueError:
         when = _date_as_written(text, zone)
     return (when if when.tzinfo else when.replace(tzinfo=ZoneInfo(zone))).timestamp()

@@ -173,7 +173,10 @@ async def test_searches_answer_during_an_import_and_a_kill_leaves_the_old_data(s
         verify(store.folder / "places.db")
         assert during == await store.chargers()
         outcomes.append(store.run(list_sources)[0].places)
-    assert outcomes[0] == 4 and set(outcomes) <= {4, 60_000}  # a kill that came after the commit leaves it all
+    assert outcomes[0] == 4 and set(outcomes) <= {
+        4,
+        60_000,
+    }  # a kill that came after the commit leaves it all
 
 
 def test_a_full_disk_changes_nothing(examples, nearby, folder, tmp_path):

@@ -20,7 +20,17 @@ ROWS = [
 ]
 EXPECTED = [("7", "青溪路充电站", 111, "快充", 120, 8), ("8", "白鹭里地库", 222, "慢充", 7.4, 12)]
 RECORDS = [dict(zip(HEADER, row, strict=True)) for row in ROWS]
-UNTIDY = [["杭州市充电站一览表"], [], HEADER, ROWS[0], ["", ""], HEADER, ROWS[1], [], ["合计", "", 60.55, 140.3]]
+UNTIDY = [
+    ["杭州市充电站一览表"],
+    [],
+    HEADER,
+    ROWS[0],
+    ["", ""],
+    HEADER,
+    ROWS[1],
+    [],
+    ["合计", "", 60.55, 140.3],
+]
 
 
 def xlsx(*sheets, merged=()):
