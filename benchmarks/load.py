@@ -40,8 +40,11 @@ async def converse(person: Person, checked: bool) -> None:
 
 async def wave(api: BotApi, number: int, checked: bool) -> float:
     started = time.perf_counter()
-    await asyncio.gather(*(converse(Person(api, 10 + number * PEOPLE + n), checked) for n in range(PEOPLE)))
-    return 3 * PEOPLE / (time.perf_counter() - started)
+    crowd = [Person(api, 10 + number * PEOPLE + n) for n in range(PEOPLE)]
+    await asyncio.gather(*(converse(person, checked) for person in crowd))
+    rate = 3 * PEOPLE / (time.perf_counter() - started)
+    await asyncio.gather(*(person.say("地图") for person in crowd[:5]))  # for the memory that a picture takes
+    return rate
 
 
 def resident_mb(pid: int) -> int:

@@ -3,7 +3,9 @@
 import asyncio
 import io
 from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
+from functools import partial
 from math import asinh, cos, floor, log2, log10, pi, radians, sin, tan, tau
 from typing import NamedTuple
 
@@ -14,8 +16,9 @@ from tools.context import Tools
 
 SIZE = 720
 _TILE = 256
-_FINE = 2  # drawn at twice the size, for smooth edges
+_FINE = 1.5  # pixels to a unit: sharp on a phone, and small in memory
 _PIN = 17
+_PAINTER = ThreadPoolExecutor(1)  # one canvas in memory at a time
 _INK, _BLUE = "#1f2933", "#1a6fd4"
 COLOURS = {
     "vacant": "#1b8a4b",
@@ -37,7 +40,7 @@ class Picture(NamedTuple):
 
 
 class _View:
-    """Web Mercator around a centre, in pixels of the finished picture."""
+    """Web Mercator around a centre, in the picture's units."""
 
     def __init__(self, centre: Point, radius: float) -> None:
         self.centre = centre
@@ -75,9 +78,15 @@ def _length(metres: float) -> str:
 
 
 class _Canvas:
-    def __init__(self, background: Image.Image) -> None:
-        self.image = background.resize((SIZE * _FINE, SIZE * _FINE))
+    def __init__(self) -> None:
+        self.image = Image.new("RGB", (round(SIZE * _FINE), round(SIZE * _FINE)), "#f5f6f2")
         self._draw = ImageDraw.Draw(self.image, "RGBA")
+
+    def tile(self, picture: bytes, box: tuple[int, int, int, int]) -> None:
+        left, top, right, bottom = (round(edge * _FINE) for edge in box)
+        self.image.paste(
+            Image.open(io.BytesIO(picture)).convert("RGB").resize((right - left, bottom - top)), (left, top)
+        )
 
     def disc(
         self, x: float, y: float, radius: float, fill: str | None, outline: str, width: float = 2
@@ -88,7 +97,7 @@ class _Canvas:
         self._draw.line([(x * _FINE, y * _FINE) for x, y in points], colour, round(width * _FINE))
 
     def text(self, x: float, y: float, text: str, size: int, anchor: str, colour: str = _INK) -> None:
-        font, halo = ImageFont.load_default(size * _FINE), 0 if colour == "white" else 2 * _FINE
+        font, halo = ImageFont.load_default(size * _FINE), 0 if colour == "white" else 3
         self._draw.text(
             (x * _FINE, y * _FINE), text, colour, font, anchor, stroke_width=halo, stroke_fill="white"
         )
@@ -109,12 +118,9 @@ def _spread(spots: list[tuple[float, float]]) -> list[tuple[float, float]]:
 
 
 def _draw(view: _View, radius: float, pins: Sequence[Pin], tiles: list[bytes], credit: str) -> bytes:
-    background = Image.new("RGB", (SIZE, SIZE), "#f5f6f2")
-    for tile, (left, top, right, bottom) in zip(tiles, view.tiles().values(), strict=False):
-        background.paste(
-            Image.open(io.BytesIO(tile)).convert("RGB").resize((right - left, bottom - top)), (left, top)
-        )
-    canvas, middle, reach = _Canvas(background), SIZE / 2, radius / view.metres_per_pixel
+    canvas, middle, reach = _Canvas(), SIZE / 2, radius / view.metres_per_pixel
+    for tile, box in zip(tiles, view.tiles().values(), strict=False):
+        canvas.tile(tile, box)
     if not tiles:
         canvas.line((0, middle), (SIZE, middle), colour="#dfe3dc", width=1)
         canvas.line((middle, 0), (middle, SIZE), colour="#dfe3dc", width=1)
@@ -139,17 +145,16 @@ def _draw(view: _View, radius: float, pins: Sequence[Pin], tiles: list[bytes], c
     canvas.text(SIZE - 36, 38, "N", 18, "mb")
     canvas.text(SIZE - 8, SIZE - 8, credit, 14, "rb")
     output = io.BytesIO()
-    canvas.image.reduce(_FINE).save(output, "PNG")
+    canvas.image.save(output, "PNG")
     return output.getvalue()
 
 
 async def draw_map(tools: Tools, centre: Point, radius: float, pins: Sequence[Pin]) -> Picture:
     view = _View(centre, radius)
+    paint = partial(asyncio.get_running_loop().run_in_executor, _PAINTER, _draw, view, radius, pins)
     if tools.tiles:
         asking = asyncio.gather(*(tools.tiles.tile(view.zoom, *tile) for tile in view.tiles()))
         if tiles := await tools.in_time(asking):
             with suppress(OSError):  # a tile that does not decode
-                return Picture(
-                    await asyncio.to_thread(_draw, view, radius, pins, tiles, tools.tiles.attribution), False
-                )
-    return Picture(await asyncio.to_thread(_draw, view, radius, pins, [], ""), tools.tiles is not None)
+                return Picture(await paint(tiles, tools.tiles.attribution), False)
+    return Picture(await paint([], ""), tools.tiles is not None)

@@ -48,13 +48,18 @@ async def _station(turn: Turn, query: Query, key: Key | None) -> Charger | Reply
     )
 
 
-async def watch(turn: Turn, query: Query, key: Key | None) -> Reply:
+async def _occupied_station(turn: Turn, query: Query, key: Key | None) -> Charger | Reply:
     station = await _station(turn, query, key)
+    if isinstance(station, Charger) and station.vacancy == "vacant":
+        return turn.say("already_vacant", place=places.brief(turn.words, station, turn.now))
+    return station
+
+
+async def watch(turn: Turn, query: Query, key: Key | None) -> Reply:
+    station = await _occupied_station(turn, query, key)
     if isinstance(station, Reply):
         return station
     words, key = turn.words, (station.source, station.id)
-    if station.vacancy == "vacant":
-        return turn.say("already_vacant", place=places.brief(words, station, turn.now))
     if not station.live or station.vacancy == "unknown":
         return turn.say("watch_not_live", name=words.name(station))
     if not turn.options.can_alert:
@@ -103,12 +108,10 @@ async def unwatch(turn: Turn, key: Key | None) -> Reply:
 
 
 async def how_long(turn: Turn, query: Query, key: Key | None) -> Reply:
-    station = await _station(turn, query, key)
+    station = await _occupied_station(turn, query, key)
     if isinstance(station, Reply):
         return station
     words, key = turn.words, (station.source, station.id)
-    if station.vacancy == "vacant":
-        return turn.say("already_vacant", place=places.brief(words, station, turn.now))
     lines, buttons = [places.brief(words, station, turn.now)], []
     wait = await wait_at(turn.tools, key)
     if station.vacancy == "full" and wait.minutes:

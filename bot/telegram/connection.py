@@ -1,7 +1,7 @@
 """python-telegram-bot's link to the Bot API."""
 
 import asyncio
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import Any
 from urllib.parse import urlsplit
@@ -17,6 +17,7 @@ from bot.telegram.pacing import Pacer
 from data.errors import NearbyError
 
 TIMEOUT_S = 10
+MAX_BACKLOG = 300
 REFUSED = "Telegram refused TELEGRAM_BOT_TOKEN; copy it again from @BotFather."
 Bot = ExtBot[Any]
 
@@ -29,6 +30,7 @@ class Transport(BaseRequest):
         self._proxy = None if proxy_bypass(parts.hostname or "") else getproxies().get(parts.scheme)
         self._session: aiohttp.ClientSession | None = None
         self.token_refused = asyncio.Event()
+        self.backlog: Callable[[], int] = lambda: 0
 
     @property
     def read_timeout(self) -> float:
@@ -51,6 +53,9 @@ class Transport(BaseRequest):
         **_: Any,
     ) -> tuple[int, bytes]:
         assert self._session
+        # Updates that wait at Telegram take none of our memory, and survive a crash.
+        while url.endswith("/getUpdates") and self.backlog() > MAX_BACKLOG:
+            await asyncio.sleep(0.02)
         form = aiohttp.FormData(request_data.json_parameters) if request_data else None
         for field, (name, content, content_type) in (
             request_data.multipart_data.items() if request_data else ()

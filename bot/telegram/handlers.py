@@ -85,8 +85,8 @@ class Handlers:
                 str(number),
                 offer.title,
                 InputTextMessageContent(body(offer.lines)[0]),
-                inline_keyboard(offer.buttons),
                 description=offer.summary,
+                api_kwargs=inline_keyboard(offer.buttons),
             )
             for number, offer in enumerate(await offers(turn, asked.query))
         ]

@@ -2,14 +2,7 @@
 
 from typing import Any
 
-from telegram import (
-    InlineKeyboardButton,
-    InlineKeyboardMarkup,
-    KeyboardButton,
-    Message,
-    ReplyKeyboardMarkup,
-    Update,
-)
+from telegram import Message, Update
 from telegram.constants import ChatType, MessageLimit
 from telegram.error import BadRequest
 
@@ -35,22 +28,20 @@ def body(lines: list[str], limit: int = MessageLimit.MAX_TEXT_LENGTH) -> tuple[s
     return text, entities
 
 
-def inline_keyboard(rows: list[list[Button]]) -> InlineKeyboardMarkup | None:
-    keys = [
-        [
-            InlineKeyboardButton(b.label, url=b.url, callback_data=b.data, switch_inline_query=b.share)
-            for b in row
-        ]
-        for row in rows
-    ]
-    return InlineKeyboardMarkup(keys) if keys else None
+# Keyboards are plain JSON: the library's objects cost more to build than the search behind them.
+def inline_keyboard(rows: list[list[Button]]) -> dict[str, Any]:
+    def key(button: Button) -> dict[str, str]:
+        fields = {"callback_data": button.data, "url": button.url, "switch_inline_query": button.share}
+        return {"text": button.label} | {name: value for name, value in fields.items() if value}
+
+    return {"reply_markup": {"inline_keyboard": [list(map(key, row)) for row in rows]}} if rows else {}
 
 
-def _location_keyboard(reply: Reply, words: Words) -> ReplyKeyboardMarkup:
+def _location_keyboard(reply: Reply, words: Words) -> dict[str, Any]:
     """Its other keys are examples, which a tap sends as text."""
-    examples = [[KeyboardButton(button.label) for button in row] for row in reply.buttons]
-    ask = [KeyboardButton(words("button_location"), request_location=True)]
-    return ReplyKeyboardMarkup([ask, *examples], resize_keyboard=True, one_time_keyboard=True)
+    examples = [[{"text": button.label} for button in row] for row in reply.buttons]
+    keys = [[{"text": words("button_location"), "request_location": True}], *examples]
+    return {"reply_markup": {"keyboard": keys, "resize_keyboard": True, "one_time_keyboard": True}}
 
 
 async def deliver(update: Update, reply: Reply, words: Words) -> None:
@@ -58,11 +49,8 @@ async def deliver(update: Update, reply: Reply, words: Words) -> None:
     if chat is None or (reply.notice and pressed):
         return
     private = chat.type == ChatType.PRIVATE
-    markup = (
-        _location_keyboard(reply, words)
-        if reply.asks_location and private
-        else inline_keyboard(reply.buttons)
-    )
+    asks = reply.asks_location and private
+    markup = _location_keyboard(reply, words) if asks else inline_keyboard(reply.buttons)
     # In a group the answer hangs on its question, so that members can tell whose it is.
     asked = update.effective_message
     quoting = (
@@ -76,17 +64,12 @@ async def deliver(update: Update, reply: Reply, words: Words) -> None:
         return
     text, entities = body(reply.lines)
     style: dict[str, Any] = {"entities": entities, "link_preview_options": {"is_disabled": True}}
-    if (
-        reply.in_place
-        and pressed
-        and isinstance(pressed.message, Message)
-        and not isinstance(markup, ReplyKeyboardMarkup)
-    ):
+    if reply.in_place and pressed and isinstance(pressed.message, Message) and not asks:
         try:
-            await pressed.message.edit_text(text, reply_markup=markup, api_kwargs=style)
+            await pressed.message.edit_text(text, api_kwargs=markup | style)
             return
         except BadRequest as error:
             if "not modified" in error.message:
                 return
             # The message is gone or too old to edit, so the answer comes as a new one.
-    await chat.send_message(text, reply_markup=markup, api_kwargs=style | quoting)
+    await chat.send_message(text, api_kwargs=markup | style | quoting)

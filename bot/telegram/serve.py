@@ -1,6 +1,7 @@
 """`nearby serve`: every handler and chore, started and stopped in order."""
 
 import asyncio
+import gc
 import signal
 from contextlib import AsyncExitStack, suppress
 from functools import partial
@@ -10,6 +11,7 @@ from telegram.error import Conflict, TelegramError
 from telegram.ext import Application, CallbackQueryHandler, InlineQueryHandler, MessageHandler, filters
 
 from bot.dialogue.engine import COMMANDS
+from bot.language.lexicon import lexicon
 from bot.logs import log
 from bot.replies.catalogue import words_for
 from bot.settings import Settings
@@ -95,6 +97,7 @@ async def serve(settings: Settings, *, demo: bool = False) -> None:
         handlers, http = Handlers(dialogue), Http(Patience(), settings.contact)
         admin = Admin(settings, handlers)
         app = _build(bot, handlers, admin)
+        transport.backlog = lambda: app.update_queue.qsize() + app.update_processor.current_concurrent_updates
         stack.push_async_callback(http.close)
         stack.push_async_callback(transport.shutdown)
         with explained(settings):
@@ -104,6 +107,8 @@ async def serve(settings: Settings, *, demo: bool = False) -> None:
             await app.start()
             stack.push_async_callback(_finish, app)
             await _receive(app, settings)
+        lexicon()
+        gc.freeze()  # what is loaded by now stays, so the collector need not walk it again and again
         log.info(
             "Serving @%s by %s%s",
             bot.username,

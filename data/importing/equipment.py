@@ -21,7 +21,7 @@ _USUAL_AC_KW = 22.5
 @lru_cache(maxsize=1024)
 def currents_in(text: str) -> frozenset[bool]:
     """True for direct current."""
-    plain = words(text).replace("快餐", "").replace("ladeeinrichtung", "")
+    plain = words(text)
     return frozenset(dc for dc, pattern in _CURRENTS.items() if pattern.search(plain))
 
 

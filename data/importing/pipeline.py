@@ -16,8 +16,8 @@ from data.importing.staging import stage
 from data.model import Place, Status, unpack_plugs
 from data.store import sources, status, twins
 from data.store.database import Database, transaction
-from data.text import fold
 from data.store.rows import PLACE_COLUMNS, ROW_COLUMNS, place_columns, register_plugs
+from data.text import fold
 
 MAX_FILE_BYTES = 2_000_000_000
 Opener = Callable[[Path], AbstractContextManager[BinaryIO]]

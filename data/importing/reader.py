@@ -132,7 +132,7 @@ class Reader:
         kind = asked or screening.kind_from_columns(
             layout, fields.get("type", ""), fields.get("category", "")
         )
-        kind = kind or self._hint or screening.kind_hinted(f"{layout.best.get('name')} {fields.get('name')}")
+        kind = kind or self._hint or screening.kind_hinted(fields.get("name", ""))
         if kind is None and screening.is_landmark(fields, tags):
             return "landmark"
         if kind is None and layout.positioned:

@@ -14,7 +14,7 @@ _KIND_WORD = vocabulary.any_of(word for word, kind in _KINDS.items() if kind != 
 _STATES = vocabulary.meanings("states")
 _PRIVATE = vocabulary.meanings("access")
 _NOT_FOR_CARS, _DESPITE = map(vocabulary.any_of, vocabulary.lists("not_for_cars").values())
-_CHARGER_FIELDS = {"power", "plugs", "fast_stalls", "slow_stalls", "fast_power", "slow_power", "free", "fuel"}
+_CHARGER_FIELDS = {"power", "plugs", "fast_stalls", "slow_stalls", "fast_power", "slow_power", "fuel"}
 _SMALL_VEHICLES = ("scooter", "bicycle", "motorcycle", "moped", "mobile_phones")
 LANDMARK_TAGS = (
     "place",
@@ -47,11 +47,12 @@ def is_landmark(fields: dict[str, str], tags: dict[str, str]) -> bool:
 
 @lru_cache(maxsize=4096)
 def kind_from_columns(layout: Layout, type_: str, category: str) -> Kind | None:
-    if layout.plug_columns or not _CHARGER_FIELDS.isdisjoint(layout.best) or currents_in(type_):
+    if layout.plug_columns or not _CHARGER_FIELDS.isdisjoint(layout.best):
         return "charger"
-    if hinted := kind_hinted(f"{type_} {category}"):
+    headings = f"{layout.best.get('name')} {layout.best.get('category')}"
+    if hinted := kind_hinted(headings) or kind_hinted(f"{type_} {category}"):
         return hinted
-    if "stalls" in layout.best and "category" not in layout.best:
+    if currents_in(type_) or ("category" not in layout.best and layout.best.keys() & {"stalls", "free"}):
         return "charger"
     return "restaurant" if layout.best.keys() & {"category", "rating", "price"} else None
 

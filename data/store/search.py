@@ -9,7 +9,7 @@ import json
 import sqlite3
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
-from math import cos, pi, radians, sqrt
+from math import cos, pi, radians, sin, sqrt
 from typing import Any, NamedTuple
 
 from data.hours import is_open
@@ -23,14 +23,17 @@ _STRIPS_UP_TO_M = 60_000
 _COUNT_UNBOUNDED_UP_TO = 20_000
 
 
-def distance_sql(lat: str, lng: str, to_lat: str, to_lng: str, narrowing: str = "") -> str:
+def _haversine_sql(lat: str, lng: str, to_lat: str, to_lng: str, narrowing: str) -> str:
+    """It grows with distance, so a test against a radius needs no arcsine."""
     half_degree = pi / 360
-    narrowing = narrowing or f"cos(radians({to_lat}))"
     return (
-        f"{2 * EARTH_M} * asin(sqrt(min(1, pow(sin(({lat} - {to_lat}) * {half_degree}), 2)"
-        f" + {narrowing} * cos({lat} * {2 * half_degree})"
-        f" * pow(sin(({lng} - {to_lng}) * {half_degree}), 2))))"
+        f"(pow(sin(({lat} - {to_lat}) * {half_degree}), 2) + {narrowing} * cos({lat} * {2 * half_degree})"
+        f" * pow(sin(({lng} - {to_lng}) * {half_degree}), 2))"
     )
+
+
+def _haversine_of(metres: float) -> float:
+    return sin(min(metres, WHOLE_EARTH_M) / EARTH_M / 2) ** 2
 
 
 def beside_sql(other: str, place: str, metres: int) -> str:
@@ -39,14 +42,17 @@ def beside_sql(other: str, place: str, metres: int) -> str:
     reach = int(degrees * BANDS_PER_DEGREE) + 1
     rows = ", ".join(f"{place}.band + {step}" for step in range(-reach, reach + 1))
     width = f"{degrees * 1.01} / cos(radians({place}.lat))"
-    apart = distance_sql(f"{other}.lat", f"{other}.lng", f"{place}.lat", f"{place}.lng")
+    apart = _haversine_sql(
+        f"{other}.lat", f"{other}.lng", f"{place}.lat", f"{place}.lng", f"cos(radians({place}.lat))"
+    )
     return (
         f"{other}.band in ({rows}) and {other}.lng between {place}.lng - {width} and {place}.lng + {width}"
-        f" and {apart} <= {metres}"
+        f" and {apart} <= {_haversine_of(metres)}"
     )
 
 
-_METRES = distance_sql("p.lat", "p.lng", ":lat", ":lng", ":narrowing")
+_HAVERSINE = _haversine_sql("p.lat", "p.lng", ":lat", ":lng", ":narrowing")
+_METRES = f"{2 * EARTH_M} * asin(sqrt(min(1, {_HAVERSINE})))"
 _STRIPS = """strips(band, west, east, sure_west, sure_east) as materialized (
     select json_extract(value, '$[0]'), json_extract(value, '$[1]'), json_extract(value, '$[2]'),
            json_extract(value, '$[3]'), json_extract(value, '$[4]') from json_each(:strips))"""
@@ -225,17 +231,18 @@ class _Statement:
         search, tables = self.search, list(self.tables)
         source, inside = "places p", "1"
         if search.centre and radius is not None and radius < WHOLE_EARTH_M:
-            reach = self.values["reach"] = radius + 0.5  # what rounds to the radius is inside it
+            reach = radius + 0.5  # what rounds to the radius is inside it
+            self.values["reach"] = _haversine_of(reach)
             if radius <= _STRIPS_UP_TO_M:
                 if radius not in self._strips:
                     self._strips[radius] = json.dumps(strips(search.centre, reach))
                 self.values["strips"] = self._strips[radius]
                 tables.append(_STRIPS)
                 source = "strips cross join places p on p.band = strips.band and p.lng between west and east"
-                inside = f"(p.lng between sure_west and sure_east or {_METRES} < :reach)"
+                inside = f"(p.lng between sure_west and sure_east or {_HAVERSINE} < :reach)"
             else:
                 covered = bands(search.centre, reach)
-                inside = f"p.band between {covered[0]} and {covered[-1]} and {_METRES} < :reach"
+                inside = f"p.band between {covered[0]} and {covered[-1]} and {_HAVERSINE} < :reach"
         sql = (
             f"{'with ' if tables else ''}{', '.join(tables)} select {columns} from {source} {self.joins}"
             f" where p.kind = '{search.kind}' and not p.hidden and {inside} and {self.filter} {tail}"
@@ -272,7 +279,7 @@ class _Statement:
             return self.run(columns, search.radius, tail)
         # The nearest lie in a small circle: measure that, and widen it only if it holds too few.
         widest = WHOLE_EARTH_M if search.radius is None else search.radius
-        radius = widest * sqrt(2 * needed / total) if total and search.radius else 1000
+        radius = widest * sqrt(2 * needed / total) if total and search.radius else 150
         while radius < widest:
             rows = self.run(columns, int(radius), tail)
             if len(rows) == search.limit:

@@ -39,7 +39,7 @@ def test_chat_presses_buttons_by_number_and_remembers_the_car(examples, nearby):
 
 def test_ask_draws_a_map(nearby, tmp_path, folder):
     nearby("ask", "--demo", "--map", tmp_path / "map.png", "附近的充电桩")
-    assert Image.open(tmp_path / "map.png").size == (720, 720) and not folder.exists()
+    assert Image.open(tmp_path / "map.png").size == (1080, 1080) and not folder.exists()
 
 
 def test_parse_and_call_go_on_past_a_bad_line(examples, nearby):

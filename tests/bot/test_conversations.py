@@ -214,7 +214,8 @@ async def test_the_one_missing_fact_is_asked_for(talk):
 
 async def test_the_car_is_remembered_and_its_charge_expires(talk, store):
     store.load(
-        f"name,lat,lng,plugs,price\n欧标站,{north(100)},CCS2 150kW,2\n国标站,{north(200)},GB/T DC 120kW,1.5\n",
+        f"name,lat,lng,plugs,price\n欧标站,{north(100)},CCS2 150kW,2\n"
+        f"国标站,{north(200)},GB/T DC 120kW,1.5\n",
         "more",
     )
     assert "电池 60 度 · 快充最高 90 kW · 国标" in (await talk("我的车60度，最高充90千瓦，国标")).text

@@ -342,6 +342,6 @@ def test_any_name_or_address_makes_a_message_that_telegram_takes(tmp_path_factor
     replies = asyncio.run(converse())
     for reply in replies:
         check_text(*body(reply.lines))
-        check_markup(inline_keyboard(reply.buttons).to_dict())
+        check_markup(inline_keyboard(reply.buttons)["reply_markup"])
     if name == "<b>A&B</b>_*[":
         assert f"① 0 米 · {name}" in body(replies[0].lines)[0]

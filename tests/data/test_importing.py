@@ -6,6 +6,7 @@ from data.errors import FileError, NearbyError
 from data.model import Status
 from data.store import sources, status
 from tests.conftest import CHARGERS, HERE, names, north
+from tools import Tools
 
 
 def counts(report):
@@ -205,3 +206,27 @@ async def test_a_count_with_an_unreadable_time_is_not_dated_now(store):
     report = store.load(f"name,lat,lng,free,更新时间\n站,{north(0)},3,上周\n")
     assert "status_at" in report.problems[0].reason
     assert (await store.chargers())[0]["free"] is None
+
+
+@pytest.mark.parametrize(
+    ("columns", "cells", "kind"),
+    [
+        ("name,type", "A,fast food", "restaurant"),
+        ("name,cuisine,available,capacity", "A,thai,1,40", "restaurant"),
+        ("名称,类别,类型", "A,公用,快充", "charger"),
+        ("名称,type,评分", "A,汽车服务;充电站,4.5", "charger"),
+        ("餐厅名称", "A", "restaurant"),
+        ("name,free", "A,2", "charger"),
+    ],
+)
+async def test_the_kind_is_told_from_the_columns(store, columns, cells, kind):
+    store.load(f"{columns},lat,lng\n{cells},{north(1)}\n")
+    assert names(await (store.chargers if kind == "charger" else store.restaurants)()) == ["A"]
+
+
+async def test_places_are_marked_again_when_the_cuisines_change(store):
+    store.load(f"name,cuisine,lat,lng\nA,sichuan,{north(1)}\n")
+    store.run(lambda db: db.executescript("update places set terms = ''; pragma user_version = 1"))
+    assert await store.restaurants(keyword="川菜") == []
+    Tools.open(store.folder).close()
+    assert names(await store.restaurants(keyword="川菜")) == ["A"]

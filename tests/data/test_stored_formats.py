@@ -1,0 +1,36 @@
+"""Every released format opens whole. The files in `tests/fixtures` are never written again."""
+
+import shutil
+
+import pytest
+
+from bot.dialogue.events import Event
+from data.store import sources, status
+from data.store.backup import FILES, verify
+from tests.conftest import ROOT, names
+
+RATING_BUTTON = "PNbgpba2OzSD:4"
+
+
+@pytest.fixture
+def folder(tmp_path):
+    return shutil.copytree(ROOT / "tests/fixtures/format-1", tmp_path / "data")
+
+
+async def test_format_1(store, open_talk):
+    store.clock.advance(13)
+    for name in FILES:
+        verify(store.folder / name)
+    listed = [(source.name, source.places, source.attribution) for source in store.run(sources.list_sources)]
+    assert listed == [("chargers", 4, None), ("more", 2, "© 示例"), ("restaurants", 3, None)]
+    sites = [(site["id"], site["free"], site["power_kw"]) for site in await store.chargers()]
+    assert sites == [("c1", 2, None), ("c2", 0, None), ("c3", 3, None), ("c4", 1, None), ("m1", None, 120)]
+    assert store.run(status.full_spells, ("chargers", "c2"))[1] == [180]
+    talk = await open_talk()
+    assert names((await talk("便宜点")).items) == ["外婆家", "新白鹿"]
+    pressed = await talk.dialogue.handle(Event(7, 7, button=RATING_BUTTON))
+    assert names(pressed.items) == ["新白鹿", "外婆家"]
+    assert "电池 60 度 · 快充最高 90 kW · 国标" in (await talk("/car")).text
+    assert "城站充电场" in (await talk("/watches")).text
+    assert names((await talk("家附近的浙菜")).items) == ["外婆家"]
+    assert store.run(sources.undo, store.clock()) == "more" and len(await store.chargers()) == 4
