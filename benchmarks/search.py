@@ -5,6 +5,7 @@ python -m benchmarks.search [--keep FOLDER]
 
 import argparse
 import asyncio
+import compileall
 import random
 import sqlite3
 import tempfile
@@ -138,6 +139,8 @@ async def replies(folder: Path) -> None:
             dialogue.handle, [Event(u, u, text) for u in range(100) for text in SENTENCES]
         )
     print(f"sentence to reply: median {median(times):.1f} ms, p99 {p99(times):.0f} ms")
+    for package in ("bot", "tools", "data"):  # as an installed copy is
+        compileall.compile_dir(Path(__file__).parent.parent / package, quiet=1)
     ask = [NEARBY, "ask", "--at", ",".join(map(str, CITIES[0])), SENTENCES[0]]
     print(
         f"nearby ask, start to finish: {median(run(ask, folder / 'large').seconds for _ in range(9)):.2f} s"

@@ -101,8 +101,10 @@ def marks_for(folded: str) -> str:
 def needles(word: str, *, serving: bool) -> tuple[str, ...]:
     """What to look for in a place's terms. `serving`: a dish also finds the cuisine that serves it."""
     if concept := concept_named(word):
-        as_written = words(word)
-        return (_marks()[concept.id], *[as_written] * (len(as_written) > 3 or not as_written.isascii()))
+        mark, said = _marks()[concept.id], words(word)
+        # The word itself is looked for too where the mark may miss it: 面 in 老张面, thai in Padthai.
+        adds_nothing = len(said) <= 3 if said.isascii() else mark in marks_for(said)
+        return (mark,) if adds_nothing else (mark, said)
     cuisine = cuisine_of_dish(word) if serving else None
     return (words(word) or "\n", *(_marks()[cuisine.id] if cuisine else ""))  # symbols alone match nothing
 

@@ -1,5 +1,6 @@
 """The `nearby` command. Each command imports what it needs when it runs, to start quickly."""
 
+import gc
 import io
 import sys
 
@@ -26,6 +27,7 @@ def main() -> None:
     for stream in (sys.stdin, sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="replace")
+    gc.set_threshold(20_000)  # the default sweeps start-up many times, and finds nothing
     start_logging()
     try:
         nearby()

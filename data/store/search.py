@@ -161,18 +161,22 @@ class _Statement:
         return "(" + " or ".join(f"instr(p.terms, {self.bind(needle)})" for needle in needles) + ")"
 
     def _open_test(self) -> str:
-        key = "p.zone || ' ' || p.hours"
-        (distinct,) = self.run(f"json_group_array(distinct {key})", self.search.radius)[0]
-        verdicts: dict[bool | None, list[str]] = {True: [], False: [], None: []}
-        for text in filter(None, json.loads(distinct)):
-            zone, hours = text.split(" ", 1)
-            verdicts[is_open(hours, zone, self.search.now)].append(text)
-        among = {
-            v: f"{key} in (select value from json_each({self.bind(json.dumps(verdicts[v]))}))"
-            for v in (True, False)
-        }
-        closed = f"when {among[False]} then 0" if self.search.unknown else ""
-        return f"case when {among[True]} then 1 {closed} end"
+        distinct = "json_group_array(distinct p.hours), json_group_array(distinct p.zone)"
+        texts, zones = map(json.loads, self.run(distinct, self.search.radius)[0])
+
+        def verdict_in(zone: str) -> str:
+            def among(state: bool) -> str:
+                chosen = [hours for hours in texts if is_open(hours, zone, self.search.now) is state]
+                return f"p.hours in (select value from json_each({self.bind(json.dumps(chosen))}))"
+
+            closed = f"when {among(False)} then 0" if self.search.unknown else ""
+            return f"case when {among(True)} then 1 {closed} end"
+
+        if len(zones) < 2:
+            return verdict_in(zones[0]) if zones else "null"
+        return (
+            f"case p.zone {' '.join(f'when {self.bind(zone)} then {verdict_in(zone)}' for zone in zones)} end"
+        )
 
     def _tests(self) -> list[str]:
         search, tests = self.search, []
