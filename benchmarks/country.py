@@ -28,15 +28,18 @@ MEAN_DISTANCE_M = 5000
 CHARGER_SHARE = 0.2
 
 
+def somewhere_in(city: Point, dice: random.Random) -> Point:
+    reach, angle = dice.expovariate(1 / MEAN_DISTANCE_M) / 111_195, dice.random() * tau
+    return Point(city.lat + reach * cos(angle), city.lng + reach * sin(angle) / cos(radians(city.lat)))
+
+
 def write_country(path: Path, places: int, cities: list[Point] = CITIES, seed: int = 1) -> None:
     dice = random.Random(seed)
     with path.open("w", encoding="utf-8", newline="") as file:
         writer = csv.writer(file)
         writer.writerow(HEADER)
         for number in range(places):
-            city = cities[number % len(cities)]
-            reach, angle = dice.expovariate(1 / MEAN_DISTANCE_M) / 111_195, dice.random() * tau
-            lat, lng = city.lat + reach * cos(angle), city.lng + reach * sin(angle) / cos(radians(city.lat))
+            lat, lng = somewhere_in(cities[number % len(cities)], dice)
             position = [f"{lat:.6f}", f"{lng:.6f}"]
             if dice.random() < CHARGER_SHARE:
                 power = dice.choice([7, 11, 60, 120, 180, 250])

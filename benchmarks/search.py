@@ -9,6 +9,7 @@ import compileall
 import random
 import sqlite3
 import tempfile
+from collections.abc import Callable
 from functools import partial
 from math import cos, radians
 from pathlib import Path
@@ -16,7 +17,7 @@ from statistics import median
 
 from geopy.distance import great_circle
 
-from benchmarks.country import CITIES, write_country
+from benchmarks.country import CITIES, somewhere_in, write_country
 from benchmarks.measure import milliseconds, p99, run
 from bot.dialogue.events import Event
 from bot.settings import Settings
@@ -90,6 +91,12 @@ async def ours(tools: Tools, tool: str, arguments: dict, centre: Point) -> tuple
     return page["total"], [(item["meter"], item["id"]) for item in page["items"]]
 
 
+async def by_turns(searches: list[Callable], points: list[Point]) -> list[float]:
+    """Median milliseconds of each search. They take turns, so that drift in the machine hits all."""
+    times = [[(await milliseconds(search, [point]))[0] for search in searches] for point in points]
+    return [median(column) for column in zip(*times, strict=True)]
+
+
 async def first_pages(folder: Path, tools: Tools) -> None:
     db = sqlite3.connect(folder / "baseline.db")
     print(
@@ -103,7 +110,7 @@ async def first_pages(folder: Path, tools: Tools) -> None:
             answers = [await search(centre) for search in searches]
             if any(answer != answers[0] for answer in answers):
                 raise RuntimeError(f"the results differ at {centre}")
-        own, *others = [median(await milliseconds(search, centres(40))) for search in searches]
+        own, *others = await by_turns(searches, centres(100))
         times = " | ".join(f"{ms:.1f}" for ms in (own, *others))
         print(f"| {radius} m | {answers[0][0]:,} | {times} | {min(others) / own:.0f} |")
 
@@ -119,13 +126,8 @@ async def widest(tools: Tools) -> None:
 
 async def growth(folder: Path, large: Tools) -> None:
     with Tools.open(folder / "small") as small:
-        times = {small: [], large: []}
-        for centre in centres(300, CITIES[:2]):  # by turns, so that a drift in the machine's speed hits both
-            for tools, taken in times.items():
-                taken += await milliseconds(
-                    partial(ours, tools, "restaurant.nearby", {"radius": 3000}), [centre]
-                )
-    before, after = map(median, times.values())
+        searches = [partial(ours, tools, "restaurant.nearby", {"radius": 3000}) for tools in (small, large)]
+        before, after = await by_turns(searches, centres(300, CITIES[:2]))
     print(f"\n3 km in 100,000: {before:.1f} ms; in 1,000,000: {after:.1f} ms ({after / before:.2f} times)")
 
 
@@ -133,12 +135,16 @@ async def replies(folder: Path) -> None:
     async with open_dialogue(
         Settings(data_dir=folder / "large", stale_minutes=1e6), remember=False
     ) as dialogue:
-        for user, centre in enumerate(centres(100)):
-            await dialogue.handle(Event(user, user, position=centre))
-        times = await milliseconds(
-            dialogue.handle, [Event(u, u, text) for u in range(100) for text in SENTENCES]
-        )
-    print(f"sentence to reply: median {median(times):.1f} ms, p99 {p99(times):.0f} ms")
+        dice = random.Random(4)
+        spread = [somewhere_in(dice.choice(CITIES), dice) for _ in range(200)]
+        for where, points in (("spread as the places are", spread), ("at the very centre", centres(200))):
+            for user, point in enumerate(points):
+                await dialogue.handle(Event(user, user, position=point, silent=True))
+            events = [Event(user, user, text) for user in range(len(points)) for text in SENTENCES]
+            times = await milliseconds(dialogue.handle, events)
+            print(
+                f"sentence to reply, people {where}: median {median(times):.1f} ms, p99 {p99(times):.0f} ms"
+            )
     for package in ("bot", "tools", "data"):  # as an installed copy is
         compileall.compile_dir(Path(__file__).parent.parent / package, quiet=1)
     ask = [NEARBY, "ask", "--at", ",".join(map(str, CITIES[0])), SENTENCES[0]]

@@ -5,7 +5,6 @@ import io
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
-from functools import partial
 from math import asinh, cos, floor, log2, log10, pi, radians, sin, tan, tau
 from typing import NamedTuple
 
@@ -151,7 +150,10 @@ def _draw(view: _View, radius: float, pins: Sequence[Pin], tiles: list[bytes], c
 
 async def draw_map(tools: Tools, centre: Point, radius: float, pins: Sequence[Pin]) -> Picture:
     view = _View(centre, radius)
-    paint = partial(asyncio.get_running_loop().run_in_executor, _PAINTER, _draw, view, radius, pins)
+
+    async def paint(tiles: list[bytes], credit: str) -> bytes:
+        return await asyncio.wrap_future(_PAINTER.submit(_draw, view, radius, pins, tiles, credit))
+
     if tools.tiles:
         asking = asyncio.gather(*(tools.tiles.tile(view.zoom, *tile) for tile in view.tiles()))
         if tiles := await tools.in_time(asking):
