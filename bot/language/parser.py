@@ -285,7 +285,9 @@ def parse(text: str) -> Patch:
     patch.slots = ({"kind": kind} if kind else {}) | slots
     patch.unparsed = _unread(sentence)
     has_noun = any(kind_of(token) and len(token.value) == 1 for token in sentence.tokens)
-    asks_anew = roles & {"nearby", "here", "what"} or (has_noun and roles & {"find", "have"})
+    asks_anew = (
+        roles & {"nearby", "here", "what"} or "near" in slots or (has_noun and roles & {"find", "have"})
+    )
     patch.fresh = bool(
         kind and asks_anew and not patch.step and not roles & {"any"} and patch.intent != "more"
     )
