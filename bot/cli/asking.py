@@ -106,7 +106,7 @@ def ask(turns: tuple[str, ...], at: Point | None, as_json: bool, map_file: Path 
     async def converse() -> None:
         async with _terminal(at, demo=demo, remember=False) as terminal:
             for number, text in enumerate(turns):
-                reply = await terminal.say(text.encode(errors="replace").decode())
+                reply = await terminal.say(text.encode(errors="surrogateescape").decode(errors="replace"))
                 if as_json:
                     print_json(reply.as_json())
                 else:

@@ -82,7 +82,7 @@ class Database:
                     migrations.apply(sqlite_utils.Database(db, execute_plugins=False))
 
     def _connect(self) -> sqlite3.Connection:
-        db = sqlite3.connect(self.path, LOCK_WAIT_S, isolation_level=None, check_same_thread=False)
+        db = sqlite3.connect(self.path, timeout=LOCK_WAIT_S, isolation_level=None, check_same_thread=False)
         db.execute("pragma synchronous = normal")
         db.execute("pragma journal_size_limit = 16000000")
         db.execute(f"pragma secure_delete = {int(self._private)}")

@@ -215,3 +215,8 @@ def test_the_conversation_in_the_readme_is_the_products(nearby, readme):
         r"```console\n\$ nearby ask --demo (.+?)\n(.*?)```", Path(ROOT, readme).read_text("utf-8"), re.S
     )
     assert nearby("ask", "--demo", question.strip('"')).stdout == answer
+
+
+def test_chinese_arguments_in_an_ascii_locale(nearby):
+    plain = {"LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0"}
+    assert "快充 · 3 公里内" in nearby("ask", "--demo", "附近的快充", **plain).stdout
