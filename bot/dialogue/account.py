@@ -1,6 +1,7 @@
 """Help, saved places, and what is held about a person."""
 
 from bot.dialogue.centre import ask_for_location
+from bot.dialogue.charging import charge_now_lines
 from bot.dialogue.events import Reply
 from bot.dialogue.state import Spot
 from bot.dialogue.turn import SOC_KEPT_S, Turn, rows
@@ -45,10 +46,7 @@ async def privacy(turn: Turn) -> Reply:
         )
     if profile.car:
         held.append(words("your_car", car=estimates.car_line(words, profile.car)))
-    if session.soc:
-        held.append(
-            words("your_soc", percent=words.figure(session.soc[0]), age=words.age(turn.now - session.soc[1]))
-        )
+    held += charge_now_lines(turn)
     if searches := await turn.users.read(people.count_cards, turn.event.user):
         held.append(words("held_searches", count=searches))
     if watches := await turn.users.read(people.watches, turn.event.user):

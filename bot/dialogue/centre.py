@@ -37,16 +37,20 @@ def _unresolved(turn: Turn, key: str, name: str) -> Reply:
     return turn.reply([turn.words(key, name=name)], asks_location=True)
 
 
-async def resolve(turn: Turn, name: str, *, is_here: bool) -> Spot | Reply:
+def _role(name: str) -> str | None:
     meaning = lexicon().words.get(fold(name))
-    role, words, at = meaning and meaning.role, turn.words, turn.now if is_here else None
+    return meaning.role if meaning else None
+
+
+async def resolve(turn: Turn, name: str, *, is_here: bool) -> Spot | Reply:
+    role, words, at = _role(name), turn.words, turn.now if is_here else None
     if role in ("home", "work") or name == "家":
         key = "work" if role == "work" else "home"
         saved = turn.profile.places.get(key)
         if saved and turn.event.private:
             return saved.model_copy(update={"name": words(key), "at": at})
         return _unresolved(turn, f"no_saved_{key}" if turn.event.private else "saved_only_private", name)
-    if role == "city" or (lexicon().words.get(fold(name.removesuffix("市"))) or ("",))[0] == "city":
+    if "city" in (role, _role(name.removesuffix("市"))):
         return _unresolved(turn, "city_alone", name)
     position = turn.session.position
     candidates = await locate(turn.tools, name, position.point if position else None)

@@ -44,19 +44,19 @@ def learn_car(turn: Turn, patch: Patch) -> bool:
     return True
 
 
+def charge_now_lines(turn: Turn) -> list[str]:
+    if turn.session.soc is None:
+        return []
+    words, (percent, said_at) = turn.words, turn.session.soc
+    return [words("your_soc", percent=words.figure(percent), age=words.age(turn.now - said_at))]
+
+
 def show_car(turn: Turn) -> Reply:
     car, words = turn.profile.car, turn.words
     if car is None:
         return turn.say("no_car")
     lines = [] if turn.notes else [words("your_car", car=estimates.car_line(words, car))]
-    if turn.session.soc:
-        lines.append(
-            words(
-                "your_soc",
-                percent=words.figure(turn.session.soc[0]),
-                age=words.age(turn.now - turn.session.soc[1]),
-            )
-        )
+    lines += charge_now_lines(turn)
     return turn.reply([*lines, words("car_hint")], [[turn.button(words("button_forget_car"), "forget_car")]])
 
 

@@ -38,6 +38,10 @@ async def search(turn: Turn, args: ChargerArgs | RestaurantArgs) -> Chargers | R
     return page
 
 
+def kind_buttons(turn: Turn) -> list[Button]:
+    return [turn.setter(turn.words(kind), kind=kind) for kind in ("charger", "restaurant")]
+
+
 def position_buttons(turn: Turn, spot: Spot) -> list[Button]:
     words, buttons = turn.words, []
     if spot.at is not None and turn.now - spot.at > OLD_POSITION_S:
@@ -156,8 +160,7 @@ async def show_list(turn: Turn, query: Query) -> Reply:
     turn.session.awaiting = None
     if query.kind is None:
         turn.remember(query)
-        kinds = [turn.setter(turn.words(kind), kind=kind) for kind in ("charger", "restaurant")]
-        return turn.say("which_kind", *kinds)
+        return turn.say("which_kind", *kind_buttons(turn))
     if query.kind == "charger":
         query = query.changed(soc_now=turn.session.soc and turn.session.soc[0])
         if query.sort == "soonest" and need_of(turn.charge(query)) is None:

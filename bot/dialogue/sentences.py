@@ -7,7 +7,7 @@ from bot.dialogue.centre import ask_for_location, resolve
 from bot.dialogue.changes import apply
 from bot.dialogue.charging import CAR_SLOTS, learn_car, show_car
 from bot.dialogue.events import Reply
-from bot.dialogue.listing import corrected, offer_cuisines, position_buttons, show_list
+from bot.dialogue.listing import corrected, kind_buttons, offer_cuisines, position_buttons, show_list
 from bot.dialogue.state import Query, Spot
 from bot.dialogue.turn import PAGE_SIZE, Turn
 from bot.language.parser import MAX_LENGTH, parse
@@ -39,9 +39,8 @@ async def on_position(turn: Turn, spot: Spot) -> Reply:
         query = query.changed(near=None, centre=None, offset=0, eat_within=None)
         return await (offer_cuisines if awaiting == "location_then_cuisine" else show_list)(turn, query)
     words = turn.words
-    kinds = [turn.setter(words(kind), kind=kind) for kind in ("charger", "restaurant")]
     line = words("got_named_position", name=words.clip(spot.name)) if spot.name else words("got_position")
-    return turn.reply([line], [kinds, position_buttons(turn, spot)])
+    return turn.reply([line], [kind_buttons(turn), position_buttons(turn, spot)])
 
 
 async def correct_datum(turn: Turn, spot: Spot | None) -> Reply:
