@@ -3,7 +3,8 @@
 from typing import Literal
 
 from data.model import Status, Vacancy, unpack_plugs
-from data.store.search import Hit, Search
+from data.store.criteria import Search
+from data.store.search import Hit
 from tools.context import Tools
 from tools.estimate import estimate, need_of
 from tools.schemas import Charge, Charger, ChargerArgs, Chargers, Plugs, is_fast

@@ -2,15 +2,17 @@
 
 from typing import NamedTuple
 
-from data.model import Place
+from data.model import Kind, Place
 from data.sphere import Point, metres
-from data.store.search import Search, named
+from data.store.criteria import Search
+from data.store.search import named, nearest_names
 from data.text import words
 from tools.context import Tools
 from tools.searching import AMAP_SOURCE
 
 MAX_CHOICES = 5
 _AROUND_M = 20_000
+_MOST_NAMES = 1000
 _SAME_CITY_M = 60_000
 _SAME_SPOT_M = 150
 _WIDE_AREAS = {"city", "state", "province", "country", "county", "region", "municipality", "城市"}
@@ -51,6 +53,12 @@ async def stored_places(tools: Tools, name: str, near: Point | None) -> list[Can
     around = Search("landmark", tools.clock(), tools.stale_after, near, _AROUND_M if near else None)
     hits = await tools.store.read(named, words(name), around, 2 * MAX_CHOICES) if words(name) else []
     return [Candidate(hit.place, hit.source, hit.meter) for hit in hits]
+
+
+async def names_around(tools: Tools, kind: Kind, near: Point) -> list[str]:
+    """The names, aliases, cuisines and operators of the nearest places: what a misspelt word may be."""
+    around = Search(kind, tools.clock(), tools.stale_after, near, _AROUND_M, limit=_MOST_NAMES, counted=False)
+    return await tools.store.read(nearest_names, around)
 
 
 async def locate(tools: Tools, name: str, near: Point | None) -> list[Candidate] | None:

@@ -3,7 +3,8 @@
 from collections import Counter
 
 from data.cuisines import concept_named, split_category
-from data.store.search import Hit, Search, categories
+from data.store.criteria import Search
+from data.store.search import Hit, categories, prices
 from tools.context import Tools
 from tools.schemas import Restaurant, RestaurantArgs, Restaurants
 from tools.searching import base_search, common_fields, run_search
@@ -24,6 +25,12 @@ async def nearby_restaurants(tools: Tools, args: RestaurantArgs) -> Restaurants:
     return Restaurants(
         total=found.total, notices=notices, items=[restaurant_item(h, search.now) for h in found.hits]
     )
+
+
+async def price_thirds(tools: Tools, args: RestaurantArgs) -> tuple[float, float] | None:
+    """The two prices that part the matches into thirds; None where no price is known."""
+    known = await tools.store.read(prices, restaurant_search(tools, args))
+    return (known[len(known) // 3], known[len(known) * 2 // 3]) if known else None
 
 
 async def cuisines_nearby(tools: Tools, args: RestaurantArgs) -> list[str]:

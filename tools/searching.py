@@ -14,9 +14,10 @@ from data.hours import is_open
 from data.model import Key, Kind, Place
 from data.sphere import Point, band_of
 from data.store import twins
+from data.store.criteria import Search
 from data.store.migrations import PLACES
 from data.store.rows import add_places
-from data.store.search import Found, Hit, Search, fetch, find
+from data.store.search import Found, Hit, fetch, find
 from tools.context import Tools
 from tools.schemas import ChargerArgs, RestaurantArgs
 

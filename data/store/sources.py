@@ -57,9 +57,12 @@ def journal(db: sqlite3.Connection, source: str, ids: str) -> None:
     """Keep what `undo` needs to restore the places that the table `ids` lists."""
     clear_journal(db)
     known = db.execute("select attribution from sources where name = ?", [source]).fetchone()
-    db.execute("insert into last_import values (?, ?, ?)", (source, known is None, known and known[0]))
+    (attribution,) = known or (None,)
+    db.execute("insert into last_import values (?, ?, ?)", (source, known is None, attribution))
     db.execute(f"insert into undo_ids select id from {ids}")
-    for table in ("places", "status") if known else ():
+    if known is None:
+        return
+    for table in ("places", "status"):
         db.execute(
             f"insert into undo_{table} select * from {table} where source = ? and id in {ids}", [source]
         )

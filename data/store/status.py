@@ -2,6 +2,7 @@
 
 import sqlite3
 from collections.abc import Iterable
+from typing import NamedTuple
 
 from data.model import Key, Status
 from data.store.database import transaction
@@ -11,28 +12,40 @@ HISTORY_S = 28 * 24 * 3600
 _LONGEST_GAP_S = 15 * 60
 
 
+class _Held(NamedTuple):
+    stated_at: float
+    observed_at: float
+    full_since: float | None
+    saw_filling: bool  # only a spell whose start was seen has a known length
+    free: int | None
+
+
+def _held(db: sqlite3.Connection, key: Key) -> _Held | None:
+    row = db.execute(
+        f"select {', '.join(_Held._fields)} from status where source = ? and id = ?", key
+    ).fetchone()
+    return _Held(*row) if row else None
+
+
 def observe(
     db: sqlite3.Connection, key: Key, status: Status, now: float, *, live: bool, current: bool
 ) -> bool:
     """Record a status unless a newer one is held. `current`: it still holds now, whenever it was stated."""
     stated_at = now if status.at is None else min(status.at, now)
     observed_at = now if current else stated_at
-    held = db.execute(
-        """select stated_at, observed_at, full_since, saw_filling, free from status
-        where source = ? and id = ?""",
-        key,
-    ).fetchone()
-    if held and (stated_at < held[0] or observed_at < held[1]):
+    held = _held(db, key)
+    if held and (stated_at < held.stated_at or observed_at < held.observed_at):
         return False
     full = status.free == 0 and not status.broken
-    full_since, saw_filling = observed_at if full else None, False
-    if held and observed_at - held[1] <= _LONGEST_GAP_S:
-        if held[2] is None:
-            saw_filling = full and bool(held[4])
+    full_since = observed_at if full else None
+    saw_filling = False
+    if held and observed_at - held.observed_at <= _LONGEST_GAP_S:
+        if held.full_since is None:
+            saw_filling = full and bool(held.free)
         elif full:
-            full_since, saw_filling = held[2], held[3]
-        elif status.free and held[3]:
-            db.execute("insert into full_spells values (?, ?, ?, ?)", (*key, held[2], observed_at))
+            full_since, saw_filling = held.full_since, held.saw_filling
+        elif status.free and held.saw_filling:
+            db.execute("insert into full_spells values (?, ?, ?, ?)", (*key, held.full_since, observed_at))
     db.execute(
         """insert or replace into status select source, id, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, band, lng
         from places where source = ?1 and id = ?2""",
@@ -70,35 +83,33 @@ def confirm(db: sqlite3.Connection, source: str, now: float) -> None:
     )
 
 
+def _take_count(db: sqlite3.Connection, key: Key, status: Status, now: float) -> str:
+    row = db.execute(
+        "select stalls from places where source = ? and id = ? and kind = 'charger'", key
+    ).fetchone()
+    if row is None:
+        return "no such charger"
+    (stalls,) = row
+    if stalls is not None and (status.free or 0) > stalls:
+        return f"free is above the site's {stalls} stalls"
+    taken = observe(db, key, status, now, live=True, current=False)
+    shown_twins = db.execute("select shown_source, shown_id from twins where source = ? and id = ?", key)
+    for twin in shown_twins.fetchall():
+        observe(db, twin, status, now, live=True, current=False)
+    return "accepted" if taken else "outdated"
+
+
 def report(db: sqlite3.Connection, statuses: Iterable[tuple[Key, Status]], now: float) -> list[str]:
     """Take live counts. Gives each one's outcome: `accepted`, `outdated`, or why it was refused."""
-    outcomes = []
     with transaction(db):
-        for key, status in statuses:
-            row = db.execute(
-                "select stalls from places where source = ? and id = ? and kind = 'charger'", key
-            )
-            place = row.fetchone()
-            if place is None:
-                outcomes.append("no such charger")
-            elif place[0] is not None and (status.free or 0) > place[0]:
-                outcomes.append(f"free is above the site's {place[0]} stalls")
-            else:
-                taken = observe(db, key, status, now, live=True, current=False)
-                outcomes.append("accepted" if taken else "outdated")
-                shown = db.execute(
-                    "select shown_source, shown_id from twins where source = ? and id = ?", key
-                )
-                for twin in shown.fetchall():
-                    observe(db, twin, status, now, live=True, current=False)
-    return outcomes
+        return [_take_count(db, key, status, now) for key, status in statuses]
 
 
 def full_spells(db: sqlite3.Connection, key: Key) -> tuple[float | None, list[float]]:
     """Since when a site has been full, and how many seconds its earlier full spells lasted."""
-    since = db.execute("select full_since from status where source = ? and id = ?", key).fetchone()
+    held = _held(db, key)
     spells = db.execute("select ended - started from full_spells where source = ? and id = ?", key)
-    return since and since[0], [seconds for (seconds,) in spells]
+    return held.full_since if held else None, [seconds for (seconds,) in spells]
 
 
 def prune(db: sqlite3.Connection, now: float) -> None:

@@ -5,8 +5,8 @@ import sqlite3
 
 from data.model import Key, Place, unpack_plugs
 from data.sphere import Point, metres
+from data.store.geometry import beside_sql
 from data.store.rows import place_columns
-from data.store.search import beside_sql
 from data.text import words
 
 _SAME_NAME_M = 60
@@ -20,17 +20,27 @@ def _core(name: str | None) -> str:
     return _GENERIC.sub("", words(name or "")).replace(" ", "")
 
 
+def _same_name(short: str, long: str) -> bool:
+    """One may be part of the other, unless only a number tells them apart."""
+    if short == long:
+        return bool(short)
+    return len(short) > 1 and short in long and not long.removeprefix(short).isdigit()
+
+
 def same_site(a: Place, b: Place) -> bool:
+    """Whether two records, from different sources, are of one place."""
     apart = metres(Point(a.lat, a.lng), Point(b.lat, b.lng))
     if a.kind != b.kind or apart > _SAME_NAME_M:
         return False
     short, long = sorted((_core(a.name), _core(b.name)), key=len)
-    if short and (
-        short == long or (len(short) > 1 and short in long and not long.removeprefix(short).isdigit())
-    ):
+    if _same_name(short, long):
         return True
-    same_operator = a.operator and _core(a.operator) == _core(b.operator)
-    return apart <= _SAME_POST_M and (not long or (a.kind == "charger" and bool(not short or same_operator)))
+    if apart > _SAME_POST_M:
+        return False
+    if a.kind != "charger":
+        return not long  # neither has a name
+    same_operator = bool(a.operator) and _core(a.operator) == _core(b.operator)
+    return not short or same_operator
 
 
 def _merit(source: str, place: Place) -> tuple[object, ...]:
@@ -69,6 +79,15 @@ def rematch(db: sqlite3.Connection, source: str, ids: str) -> None:
     )
 
 
+def _has_twin_in(db: sqlite3.Connection, key: Key, source: str) -> bool:
+    paired = db.execute(
+        """select 1 from twins where source = ?1 and id = ?2 and shown_source = ?3
+        union all select 1 from twins where shown_source = ?1 and shown_id = ?2 and +source = ?3""",
+        (*key, source),
+    )
+    return paired.fetchone() is not None
+
+
 def _pair(db: sqlite3.Connection, source: str, places: str, touched: set[Key], id_: str = "") -> None:
     width = len(Place._fields)
     rows = db.execute(
@@ -80,16 +99,15 @@ def _pair(db: sqlite3.Connection, source: str, places: str, touched: set[Key], i
         order by p.name is not q.name, abs(p.lat - q.lat) + abs(p.lng - q.lng), p.id, q.id""",
         {"source": source, "id": id_},
     )
-    paired = """select 1 from twins where source = ?1 and id = ?2 and shown_source = ?3
-        union all select 1 from twins where shown_source = ?1 and shown_id = ?2 and +source = ?3"""
     for row in rows:
         ours, theirs, other = Place(*row[:width]), Place(*row[width:-1]), row[-1]
         # Nearest first and one to one, so that two branches side by side stay two.
-        if not same_site(ours, theirs) or any(
-            db.execute(paired, key).fetchone()
-            for key in ((source, ours.id, other), (other, theirs.id, source))
-        ):
+        if not same_site(ours, theirs):
             continue
-        hidden, shown = sorted([(source, ours), (other, theirs)], key=lambda pair: _merit(*pair))
-        db.execute("insert into twins values (?, ?, ?, ?)", (hidden[0], hidden[1].id, shown[0], shown[1].id))
-        touched.add((hidden[0], hidden[1].id))
+        our_key, their_key = (source, ours.id), (other, theirs.id)
+        if _has_twin_in(db, our_key, other) or _has_twin_in(db, their_key, source):
+            continue
+        ours_is_better = _merit(source, ours) > _merit(other, theirs)
+        hidden, shown = (their_key, our_key) if ours_is_better else (our_key, their_key)
+        db.execute("insert into twins values (?, ?, ?, ?)", (*hidden, *shown))
+        touched.add(hidden)

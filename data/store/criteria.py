@@ -1,0 +1,57 @@
+"""What a search of the catalogue asks for."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+from data.model import Kind, Place, PlugGroup, unpack_plugs
+from data.sphere import Point
+
+
+@dataclass(frozen=True)
+class Search:
+    kind: Kind
+    now: float
+    stale_after: float | None  # None: every status counts as observed just now
+    centre: Point | None = None
+    radius: float | None = None
+    sort: str = "distance"
+    limit: int = 20
+    offset: int = 0
+    unknown: bool = False  # the places that no filter excludes, but that some filter cannot judge
+    counted: bool = True
+    wanted: Sequence[str] = ()
+    unwanted: Sequence[str] = ()
+    min_rating: float | None = None
+    price_min: float | None = None
+    price_max: float | None = None
+    open_now: bool = False
+    dc: bool | None = None
+    min_kw: float | None = None
+    plugs: Sequence[str] = ()
+    fits: Sequence[str] = ()  # unlike `plugs`, lets a plug of unknown sort through
+    vacant: bool = False
+    food_within: int | None = None
+    charging_minutes: Callable[[bool | None, float | None], float | None] | None = None
+    metres_per_minute: float = 1.0
+
+    def _verdicts(self, group: PlugGroup) -> list[bool | None]:
+        """Each condition on plugs that is asked, as true, false or unknown."""
+        verdicts: list[bool | None] = []
+        if self.dc is not None:
+            verdicts.append(None if group.dc is None else group.dc == self.dc)
+        if self.min_kw is not None:
+            verdicts.append(None if group.kw is None else group.kw >= self.min_kw)
+        if self.plugs:
+            verdicts.append(None if group.plug is None else group.plug in self.plugs)
+        if self.fits and group.plug is not None:
+            verdicts.append(group.plug in self.fits)
+        return verdicts
+
+    def best_group(self, place: Place) -> PlugGroup:
+        """The plug group that answers this search at a site."""
+
+        def merit(group: PlugGroup) -> tuple[bool, bool, bool, float]:
+            verdicts = self._verdicts(group)
+            return False not in verdicts, None not in verdicts, bool(group.dc), group.kw or 0
+
+        return max(unpack_plugs(place.plugs), key=merit, default=PlugGroup())
