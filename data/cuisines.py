@@ -26,18 +26,23 @@ class Concept:
     dishes: tuple[str, ...]
 
 
+def labels_of(entry: str) -> dict[str, str]:
+    """`Simplified|Traditional|English`, by language."""
+    return dict(zip(_LABEL_ORDER, entry.split("|"), strict=True))
+
+
 @cache
 def concepts() -> dict[str, Concept]:
     found = {}
     for table, entries in tomllib.loads(files("data").joinpath("cuisines.toml").read_text("utf-8")).items():
         for id_, entry in entries.items():
-            labels = entry["label"].split("|")
+            labels = labels_of(entry["label"])
             found[id_] = Concept(
                 id_,
                 table,
-                dict(zip(_LABEL_ORDER, labels, strict=True)),
+                labels,
                 tuple(entry.get("within", "").split()),
-                tuple(dict.fromkeys([labels[0], labels[2], *spellings(entry.get("words", ""))])),
+                tuple(dict.fromkeys([labels["zh-Hans"], labels["en"], *spellings(entry.get("words", ""))])),
                 tuple(spellings(entry.get("spoken", ""))),
                 tuple(spellings(entry.get("dishes", ""))),
             )

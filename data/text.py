@@ -47,6 +47,10 @@ def fold(text: str) -> str:
     return text.lower() if text.isascii() else text.translate(_LETTERS)
 
 
+def is_han(letter: str) -> bool:
+    return letter >= "\u3400" and letter.isalpha()
+
+
 def is_traditional(han: str) -> bool:
     """`han` is Chinese characters. 著 and 乾 are also written in Simplified text."""
     return any(fold(letter) != letter for letter in han if letter not in "著乾")
