@@ -10,20 +10,14 @@ from bot.replies.catalogue import words_for
 from bot.replies.reports import source_lines
 from bot.settings import Settings
 from bot.telegram.connection import check_token
-from bot.wiring import configured_feeds
+from bot.wiring import with_unsynced
 from data.errors import NearbyError
 from data.store.backup import FILES, verify
-from data.store.sources import Source, list_sources
+from data.store.sources import list_sources
 from tools import Tools
 
 Finding = tuple[bool, str]
 _LEAST_FREE_BYTES = 100_000_000
-
-
-def with_unsynced(listed: list[Source], settings: Settings) -> list[Source]:
-    known = {source.name for source in listed}
-    waiting = [feed.name for feed in configured_feeds(settings) if feed.name not in known]
-    return listed + [Source(name, 0, None, None, None, None) for name in waiting]
 
 
 def _sqlite() -> Finding:

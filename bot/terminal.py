@@ -1,12 +1,14 @@
 """The conversation in a terminal, where buttons are numbered."""
 
 import sys
+from dataclasses import replace
 from pathlib import Path
 
 import click
 
-from bot.dialogue.engine import Dialogue
-from bot.dialogue.events import Button, Event, Heading, Reply
+from bot.conversation import Conversation
+from bot.dialogue.events import Event
+from bot.replies.reply import Button, Heading, Reply
 from data.sphere import Point
 
 _LOCAL_USER = 0
@@ -14,22 +16,20 @@ _QUIT = ("/quit", "/exit", "quit", "exit", "退出")
 
 
 class Terminal:
-    def __init__(self, dialogue: Dialogue) -> None:
-        self._dialogue = dialogue
+    def __init__(self, conversation: Conversation, language_code: str | None = None) -> None:
+        self._conversation = conversation
+        self._event = Event(_LOCAL_USER, _LOCAL_USER, language_code=language_code)
         self._buttons: list[Button] = []
 
     async def start_at(self, position: Point | None, name: str | None = None) -> None:
-        await self._dialogue.handle(
-            Event(_LOCAL_USER, _LOCAL_USER, position=position, place_name=name, silent=True)
-        )
+        await self._conversation.handle(replace(self._event, position=position, place_name=name, silent=True))
 
     async def say(self, text: str) -> Reply:
         """A button's number or its whole label presses it."""
         names = {name: button for n, button in enumerate(self._buttons, 1) for name in (str(n), button.label)}
         pressed = names.get(text.strip())
-        reply = await self._dialogue.handle(
-            Event(_LOCAL_USER, _LOCAL_USER, text, button=pressed and pressed.data)
-        )
+        event = replace(self._event, button=pressed.data) if pressed else replace(self._event, text=text)
+        reply = await self._conversation.handle(event)
         assert reply
         self._buttons = [button for row in reply.buttons for button in row if button.data] or self._buttons
         return reply

@@ -13,10 +13,11 @@ from data import demo as demo_city
 from data.model import Clock
 from data.store.database import Database
 from data.store.migrations import USERS
+from data.store.sources import Source
 from tools.context import Tools
 
 if TYPE_CHECKING:
-    from bot.dialogue.engine import Dialogue
+    from bot.conversation import Conversation
     from data.feeds.feed import Feed
 
 
@@ -70,8 +71,8 @@ async def open_dialogue(
     remember: bool = True,
     can_alert: bool = False,
     clock: Clock = time.time,
-) -> AsyncIterator["Dialogue"]:
-    from bot.dialogue.engine import Dialogue
+) -> AsyncIterator["Conversation"]:
+    from bot.conversation import Conversation
     from bot.dialogue.turn import Options
 
     async with AsyncExitStack() as stack:
@@ -80,7 +81,7 @@ async def open_dialogue(
             _scratch(stack) if not remember else settings.data_dir / "demo" if demo else settings.data_dir
         )
         users = stack.enter_context(closing(Database(folder / "users.db", USERS, private=True)))
-        yield Dialogue(tools, users, Options(demo, can_alert, settings.keep_hours))
+        yield Conversation(tools, users, Options(demo, can_alert, settings.keep_hours))
 
 
 def configured_feeds(settings: Settings) -> list["Feed"]:
@@ -107,3 +108,10 @@ def configured_feeds(settings: Settings) -> list["Feed"]:
         keys = {name.removeprefix("tcec_"): value for name, value in settings if name.startswith("tcec_")}
         feeds.append(Tcec(name="tcec", **keys))
     return feeds
+
+
+def with_unsynced(listed: list[Source], settings: Settings) -> list[Source]:
+    """The store's sources, and the configured feeds that it has not heard from yet."""
+    known = {source.name for source in listed}
+    waiting = [feed.name for feed in configured_feeds(settings) if feed.name not in known]
+    return listed + [Source(name, 0, None, None, None, None) for name in waiting]

@@ -4,20 +4,25 @@ import asyncio
 import json
 import sys
 import tempfile
+import time
 from collections.abc import AsyncIterator, Iterator
 from contextlib import asynccontextmanager, suppress
+from datetime import datetime
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
+from zoneinfo import ZoneInfo
 
 import click
 
 from data.errors import NearbyError
+from data.model import Clock
 from data.sphere import Point
 
 if TYPE_CHECKING:
     from bot.terminal import Terminal
 
 MAX_LINE = 65_536
+_FIRST_YEAR, _LAST_YEAR = 1971, 2999
 
 
 def _position(context: click.Context, parameter: click.Parameter, text: str | None) -> Point | None:
@@ -30,8 +35,36 @@ def _position(context: click.Context, parameter: click.Parameter, text: str | No
     raise click.BadParameter("expected LAT,LNG in degrees, latitude (±90) first, as in 30.2741,120.1551")
 
 
+def _moment(context: click.Context, parameter: click.Parameter, text: str | None) -> datetime | None:
+    if text is None:
+        return None
+    with suppress(ValueError):
+        moment = datetime.fromisoformat(text)
+        if _FIRST_YEAR <= moment.year <= _LAST_YEAR:
+            return moment
+    raise click.BadParameter(
+        f"expected an ISO time from {_FIRST_YEAR} to {_LAST_YEAR}, as in 2026-06-10T12:10+08:00"
+    )
+
+
+def _clock(now: datetime | None, at: Point | None = None) -> Clock:
+    """A time with no offset is local to `at`, or else to this machine."""
+    if now is None:
+        return time.time
+    if now.tzinfo is None and at:
+        from data.datum import zone_at
+
+        now = now.replace(tzinfo=ZoneInfo(zone_at(*at)))
+    return now.timestamp
+
+
 at_option = click.option("--at", metavar="LAT,LNG", callback=_position, help="Where you are, in WGS-84.")
 demo_option = click.option("--demo", is_flag=True, help="Use an invented Hangzhou instead of your data.")
+
+now_option = click.option("--now", metavar="ISO-TIME", callback=_moment, help="Fix the clock at this time.")
+language_option = click.option(
+    "--language", metavar="TAG", help="The language of your Telegram, such as en or zh-TW. Default: zh."
+)
 
 
 def print_json(value: Any) -> None:
@@ -48,24 +81,31 @@ def _lines() -> Iterator[str | None]:
 
 
 @asynccontextmanager
-async def _terminal(at: Point | None, *, demo: bool, remember: bool) -> AsyncIterator["Terminal"]:
+async def _terminal(
+    at: Point | None, now: datetime | None, language: str | None, *, demo: bool, remember: bool
+) -> AsyncIterator["Terminal"]:
     from bot.settings import load_settings
     from bot.terminal import Terminal
     from bot.wiring import open_dialogue
-    from data.demo import CENTRE
+    from data.demo import CENTRE, CENTRE_NAME
 
-    async with open_dialogue(load_settings(), demo=demo, remember=remember) as dialogue:
-        await dialogue.expire()
-        terminal = Terminal(dialogue)
-        if at or demo:
-            await terminal.start_at(at or CENTRE, None if at else "杭州武林")
+    start = at or (CENTRE if demo else None)
+    clock = _clock(now, start)
+    async with open_dialogue(load_settings(), demo=demo, remember=remember, clock=clock) as conversation:
+        if now is None:  # a clock that is set ahead must not erase what is still to be kept
+            await conversation.expire()
+        terminal = Terminal(conversation, language)
+        if start:
+            await terminal.start_at(start, None if at else CENTRE_NAME)
         yield terminal
 
 
 @click.command()
 @at_option
+@now_option
+@language_option
 @demo_option
-def chat(at: Point | None, demo: bool) -> None:
+def chat(at: Point | None, now: datetime | None, language: str | None, demo: bool) -> None:
     """Talk to the bot in this terminal. Type a button's number to press it; Ctrl-D ends."""
     from bot.terminal import prompt, render, save_picture
 
@@ -74,7 +114,7 @@ def chat(at: Point | None, demo: bool) -> None:
 
     # The loop runs only between prompts, so that Ctrl-C at a prompt ends the program at once.
     with asyncio.Runner() as runner:
-        session = _terminal(at, demo=demo, remember=not demo)
+        session = _terminal(at, now, language, demo=demo, remember=not demo)
         terminal = runner.run(session.__aenter__())
         try:
             line: str | None = "/start"
@@ -98,13 +138,23 @@ def chat(at: Point | None, demo: bool) -> None:
     type=click.Path(dir_okay=False, path_type=Path),
     help="Draw the last list to a PNG file.",
 )
+@now_option
+@language_option
 @demo_option
-def ask(turns: tuple[str, ...], at: Point | None, as_json: bool, map_file: Path | None, demo: bool) -> None:
+def ask(
+    turns: tuple[str, ...],
+    at: Point | None,
+    as_json: bool,
+    map_file: Path | None,
+    now: datetime | None,
+    language: str | None,
+    demo: bool,
+) -> None:
     """One fresh conversation; each TEXT is a turn. Leaves no user data behind."""
     from bot.terminal import render, save_picture
 
     async def converse() -> None:
-        async with _terminal(at, demo=demo, remember=False) as terminal:
+        async with _terminal(at, now, language, demo=demo, remember=False) as terminal:
             for number, text in enumerate(turns):
                 reply = await terminal.say(text.encode(errors="surrogateescape").decode(errors="replace"))
                 if as_json:
@@ -125,7 +175,8 @@ def ask(turns: tuple[str, ...], at: Point | None, as_json: bool, map_file: Path 
 
 
 @click.command("parse")
-def parse_command() -> None:
+@now_option
+def parse_command(now: datetime | None) -> None:
     """Read a sentence a line from stdin; print its slots as JSON."""
     from bot.language.parser import MAX_LENGTH, parse
 
@@ -135,7 +186,7 @@ def parse_command() -> None:
             refused = True
             print_json({"error": f"a sentence may have up to {MAX_LENGTH} characters"})
         else:
-            print_json(parse(line).as_json())
+            print_json(parse(line).as_json(now))
     sys.exit(int(refused))
 
 
@@ -155,8 +206,9 @@ def _arguments(line: str | None) -> dict[str, Any]:
 
 @click.command("call")
 @click.argument("tool")
+@now_option
 @demo_option
-def call_command(tool: str, demo: bool) -> None:
+def call_command(tool: str, now: datetime | None, demo: bool) -> None:
     """Run TOOL (charger.find, restaurant.nearby or charge.estimate) on a JSON object a line from stdin."""
     from bot.settings import load_settings
     from bot.wiring import open_tools
@@ -167,7 +219,7 @@ def call_command(tool: str, demo: bool) -> None:
 
     async def run() -> bool:
         failed = False
-        async with open_tools(load_settings(), demo=demo) as tools:
+        async with open_tools(load_settings(), demo=demo, clock=_clock(now)) as tools:
             for line in (line for line in _lines() if line is None or line.strip()):
                 try:
                     print_json(await call(tools, tool, _arguments(line)))

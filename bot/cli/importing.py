@@ -11,10 +11,11 @@ from typing import TYPE_CHECKING, Any, BinaryIO
 import click
 
 from bot.cli.asking import print_json
+from bot.import_options import IMPORT_OPTIONS, import_job
 from data.errors import NearbyError
 
 if TYPE_CHECKING:
-    from data.importing.report import ImportJob, ImportReport
+    from data.importing.report import ImportReport
     from tools import Tools
 
 _PROGRESS_FROM_BYTES = 2_000_000
@@ -25,43 +26,6 @@ def _tools() -> "Tools":
     from tools import Tools
 
     return Tools.open(load_settings().data_dir)
-
-
-def _mapping(context: click.Context, parameter: click.Parameter, pairs: tuple[str, ...]) -> dict[str, str]:
-    if not all("=" in pair for pair in pairs):
-        raise click.BadParameter("expected FIELD=COLUMN, as in --map name=站名")
-    return {field.strip().lower(): column for field, _, column in (pair.partition("=") for pair in pairs)}
-
-
-# Telegram's /import takes these in its caption.
-IMPORT_OPTIONS: list[click.Parameter] = [
-    click.Option(
-        ["--kind"],
-        type=click.Choice(["charger", "restaurant", "landmark"], False),
-        help="Where columns don't tell.",
-    ),
-    click.Option(["--source"], metavar="NAME", help="Default: the file's name without its extension."),
-    click.Option(
-        ["--datum"],
-        type=click.Choice(["wgs84", "gcj02", "bd09"], False),
-        help="Overrides the columns' names.",
-    ),
-    click.Option(["--encoding"], metavar="E", help="Default: detected."),
-    click.Option(
-        ["--map", "mapping"], metavar="FIELD=COLUMN", multiple=True, callback=_mapping, help="Repeatable."
-    ),
-    click.Option(["--attribution"], metavar="TEXT", help="The credit that replies show."),
-    click.Option(["--replace"], is_flag=True, help="Remove what the source no longer has."),
-]
-
-
-def import_job(file: Path, name: str, now: float, source: str | None, **options: Any) -> "ImportJob":
-    from data.importing.report import ImportJob
-    from data.text import one_line
-
-    return ImportJob(
-        files=[file], source=one_line(source or Path(name).stem, 100) or "upload", now=now, **options
-    )
 
 
 @contextmanager

@@ -1,1 +1,1 @@
-"""The conversation: an Event in, a Reply out. It knows nothing of Telegram or the terminal."""
+"""The conversation's logic: an act in, an outcome out. It holds no wording, and knows no front end."""

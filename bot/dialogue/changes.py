@@ -1,130 +1,169 @@
-"""The one way in which a search changes: a Patch applied to a Query."""
+"""The one way in which a search changes: a `Refine` applied to a `Query`."""
 
-from typing import Any, NamedTuple
+from typing import Any, assert_never
 
+from bot.dialogue.acts import Refine
+from bot.dialogue.notes import Clamped, NoSuchOrder, Note, NotForKind, OutOfRange
 from bot.dialogue.state import Query
-from bot.language.patch import CHARGER_SLOTS, RESTAURANT_SLOTS, Patch
-from tools.schemas import MAX_RADIUS_M, MAX_WORDS, MIN_RADIUS_M
+from bot.language.meanings import Circumstance, Needs, Sets, Step
+from bot.query.kinds import KINDS, SearchKind
+from bot.query.slots import CAR_FACTS, SLOTS, Slots, fits
+from tools.schemas import MAX_WORDS, MIN_RADIUS_M
 
-RADII_M = (100, 300, 500, 1000, 2000, 3000, 5000, 10_000, 20_000)
 POWERS_KW = (60, 120, 180, 250, 350)
 CHEAPER = 0.75
-SORTS = {"charger": ("distance", "power", "price", "soonest"), "restaurant": ("distance", "rating", "price")}
-RANGES = {
-    "charge_minutes": (1, 2880),
-    "need_kwh": (0, 1000),
-    "need_km": (1, 2000),
-    "battery_kwh": (1, 1000),
-    "car_max_kw": (1, 1500),
-    "min_power_kw": (0, 1500),
-    "soc_now": (0, 100),
-    "soc_target": (0, 100),
-}
-_NEEDS = ("need_kwh", "need_km", "soc_target")
+# Ways of saying one thing: stating any of them ends the others.
+_RIVALS = (
+    ("need_kwh", "need_km", "soc_target"),
+    ("open_now", "open_at"),
+)
+Changes = dict[str, Any]
 
 
-class Note(NamedTuple):
-    """Something that the reply must say about how the question was taken."""
-
-    key: str
-    values: dict[str, Any]
-
-
-def _stepped(query: Query, patch: Patch, before: Query) -> dict[str, Any]:
-    """A relative wish first changes the order; said again, it tightens the filter."""
-    if patch.step == "farther" and "radius_m" not in patch.slots:
-        return {"radius_m": query.radius * 2}
-    if patch.step == "farthest":
-        return {"radius_m": MAX_RADIUS_M[query.kind or "restaurant"]}
-    if patch.step == "nearer" and before.kind and before.sort == "distance" and "radius_m" not in patch.slots:
-        return {"radius_m": query.radius // 2}
-    if (
-        patch.step == "cheaper"
-        and before.sort == "price"
-        and before.price_max
-        and "price_max" not in patch.slots
-    ):
-        return {"price_max": round(before.price_max * CHEAPER, 2), "price_min": None}
-    if patch.step == "faster" and query.kind == "restaurant":
-        return {"sort": "distance"}
-    if patch.step == "faster" and before.charger_type != "fast":
-        return {"charger_type": "fast"}
-    if patch.step == "faster" and "min_power_kw" not in patch.slots:
-        return {
-            "min_power_kw": next((kw for kw in POWERS_KW if kw > (query.min_power_kw or 60)), POWERS_KW[-1])
-        }
-    return {}
+def in_range(slots: Slots, notes: list[Note]) -> Slots:
+    """Without the figures that cannot be meant."""
+    refused = []
+    for name, value in slots.given().items():
+        limits = SLOTS[name].range
+        if limits and value is not None and not limits[0] <= value <= limits[1]:
+            notes.append(OutOfRange(name, value))
+            refused.append(name)
+    return slots.without(*refused) if refused else slots
 
 
-def in_range(slots: dict[str, Any], notes: list[Note]) -> dict[str, Any]:
-    kept = {}
-    for slot, value in slots.items():
-        low, high = RANGES.get(slot, (None, None))
-        if low is None or value is None or low <= value <= high:
-            kept[slot] = value
-        else:
-            notes.append(Note("out_of_range", {"slot": slot, "value": value, "low": low, "high": high}))
+def _starting_point(current: Query, act: Refine) -> Query:
+    if current.kind is None:
+        return current
+    if act.fresh:
+        return Query()
+    if act.changes.kind in (None, current.kind):
+        return current
+    if current.eat_within:
+        return Query()
+    return Query(near=current.near, centre=current.centre)  # the other kind's filters do not stay
+
+
+def _kind_of(changes: Changes, before: Query) -> SearchKind | None:
+    kind: SearchKind | None = changes.get("kind") or before.kind
+    return kind or next((SLOTS[name].only for name in changes if SLOTS[name].only), None)
+
+
+def _for_kind(changes: Changes, before: Query, kind: SearchKind | None, notes: list[Note]) -> Changes:
+    """Without what this kind of search has no use for, also where it was said before the kind was."""
+    kept = dict(changes)
+    for name in SLOTS.keys() - CAR_FACTS:
+        if not fits(name, kind) and changes.get(name, getattr(before, name)) is not None:
+            notes.append(NotForKind(name))
+            kept[name] = None
+    if kept.get("sort", "") is None:
+        kept["sort"] = "distance"
+    sort = kept.get("sort", before.sort)
+    if kind and sort not in KINDS[kind].sorts:
+        notes.append(NoSuchOrder(sort))
+        kept["sort"] = before.sort if before.sort in KINDS[kind].sorts else "distance"
     return kept
 
 
-def _starting_point(current: Query | None, patch: Patch) -> Query:
-    if current is None:
-        return Query()
-    if current.kind is None:
-        return current
-    kind = patch.slots.get("kind", current.kind)
-    if patch.fresh:
-        return Query()
-    if kind != current.kind:  # the place stays; the other kind's filters do not
-        return Query() if current.eat_within else Query(near=current.near, centre=current.centre)
-    return current
+def _outdated(changes: Changes, before: Query) -> Changes:
+    """The slots that these changes leave with no sense."""
+    ended: list[str] = []
+    for rivals in _RIVALS:
+        if any(changes.get(name) is not None for name in rivals):
+            ended += rivals
+    lowest, highest = changes.get("price_min"), changes.get("price_max")
+    if highest is not None and (before.price_min or 0) >= highest:
+        ended.append("price_min")
+    if lowest and before.price_max is not None and lowest >= before.price_max:
+        ended.append("price_max")
+    if changes.get("price_level"):
+        ended += ["price_min", "price_max"]
+    if "radius_m" in changes:
+        ended += ["travel_mode", "travel_minutes"]
+    if "near" in changes:
+        ended += ["centre", "eat_within"]
+    return dict.fromkeys(ended)
 
 
-def _word_lists(before: Query, slots: dict[str, Any]) -> dict[str, Any]:
-    """Wants are replaced and exclusions add up; a word is never on both lists."""
-    wants, newly_excluded = slots.get("wants", before.wants) or [], slots.get("exclude") or []
-    still_excluded = [] if slots.get("exclude", True) is None else before.exclude or []
-    excluded = [
-        word for word in still_excluded if word not in wants and word not in newly_excluded
-    ] + newly_excluded
+def _lists(changes: Changes, before: Query, act: Refine) -> Changes:
+    """Wants are replaced; exclusions and features add up. A word is never both wanted and excluded."""
+    wants = changes.get("wants", before.wants) or []
+    newly_excluded = changes.get("exclude") or []
+    excluded = list(before.exclude or []) if changes.get("exclude", []) is not None else []
+    excluded = [word for word in excluded if word not in wants and word not in newly_excluded]
+    features = dict(before.features or {}) if changes.get("features", {}) is not None else {}
+    for declined in act.declined:
+        if isinstance(declined, Needs):
+            features.pop(declined.feature, None)
     return {
-        "wants": [w for w in wants if w not in newly_excluded] or None,
-        "exclude": excluded[-MAX_WORDS:] or None,
+        "wants": [word for word in wants if word not in newly_excluded] or None,
+        "exclude": (excluded + newly_excluded)[-MAX_WORDS:] or None,
+        "features": features | (changes.get("features") or {}) or None,
     }
 
 
-def apply(current: Query | None, patch: Patch, notes: list[Note]) -> Query:
-    before = _starting_point(current, patch)
-    slots: dict[str, Any] = dict.fromkeys(patch.clear) | in_range(patch.slots, notes)
-    kind = slots.get("kind") or before.kind or ("charger" if slots.keys() & CHARGER_SLOTS else None)
-    foreign = {"charger": RESTAURANT_SLOTS, "restaurant": CHARGER_SLOTS}.get(kind or "", frozenset())
-    for slot in [slot for slot in slots if slot in foreign or slot not in Query.model_fields]:
-        if slots.pop(slot) is not None and slot in foreign:
-            notes.append(Note("not_for_kind", {"slot": slot}))
-    if kind and slots.get("sort", before.sort) not in SORTS[kind]:
-        notes.append(Note("no_such_order", {"order": slots.pop("sort", before.sort)}))
-        before = before.changed(sort=before.sort if before.sort in SORTS[kind] else "distance")
-    if any(slots.get(need) is not None for need in _NEEDS):
-        slots = dict.fromkeys(_NEEDS) | slots
-    if slots.get("price_max") is not None and (before.price_min or 0) >= slots["price_max"]:
-        slots.setdefault("price_min", None)
-    if slots.get("price_min") and before.price_max is not None and slots["price_min"] >= before.price_max:
-        slots.setdefault("price_max", None)
-    if "near" in slots:
-        slots |= {"centre": None, "eat_within": None}
-    if patch.context == "low_battery":
-        slots = {"free_only": True, "sort": "distance", "context": patch.context} | slots
-    elif patch.context and "sort" not in slots:
-        slots |= {"sort": "distance", "context": patch.context}
-    elif slots.get("sort", "distance") != "distance" or slots.get("free_only", True) is None:
-        slots["context"] = None
-    query = before.changed(
-        **{"offset": 0, "unknown": False} | slots | _word_lists(before, slots) | {"kind": kind}
-    )
-    query = query.changed(**_stepped(query, patch, before))
-    if kind and query.radius_m is not None:
-        allowed = min(max(query.radius_m, MIN_RADIUS_M), MAX_RADIUS_M[kind])
-        if allowed != query.radius_m:
-            notes.append(Note("clamped", {"asked": query.radius_m, "used": allowed}))
-            query = query.changed(radius_m=allowed)
-    return query
+def _defaults(changes: Changes, before: Query, act: Refine) -> Changes:
+    """What a circumstance or a declined order calls for, where the person has not said otherwise."""
+    if act.circumstance is Circumstance.LOW_BATTERY and "free_only" not in changes:
+        return {"free_only": True, "sort": "distance", "context": act.circumstance}
+    if act.circumstance is Circumstance.COMPANY and "sort" not in changes:
+        return {"sort": "distance", "context": act.circumstance}
+    if Sets("sort", before.sort) in act.declined:
+        return {"sort": "distance"}
+    if changes.get("sort", "distance") != "distance" or "free_only" in changes:
+        return {"context": None}
+    return {}
+
+
+def _faster(query: Query, before: Query) -> Changes:
+    if query.kind == "restaurant":
+        return {"sort": "distance"}
+    if before.charger_type != "fast":
+        return {"charger_type": "fast"}
+    higher = [kw for kw in POWERS_KW if kw > (query.min_power_kw or POWERS_KW[0])]
+    return {"min_power_kw": higher[0] if higher else POWERS_KW[-1]}
+
+
+def _stepped(step: Step, query: Query, before: Query) -> Changes:
+    """A relative wish first changes the order; said again, it tightens the filter."""
+    match step:
+        case Step.FARTHER:
+            return {"radius_m": query.radius * 2}
+        case Step.FARTHEST:
+            return {"radius_m": query.traits.max_radius_m}
+        case Step.NEARER:
+            return {"radius_m": query.radius // 2} if before.kind and before.sort == "distance" else {}
+        case Step.CHEAPER:
+            if before.sort == "price" and before.price_max:
+                return {"price_max": round(before.price_max * CHEAPER, 2), "price_min": None}
+            return {}
+        case Step.FASTER:
+            return _faster(query, before)
+        case _:
+            assert_never(step)
+
+
+def _within_reach(query: Query, notes: list[Note]) -> Query:
+    if query.kind is None or query.radius_m is None:
+        return query
+    allowed = min(max(query.radius_m, MIN_RADIUS_M), query.traits.max_radius_m)
+    if allowed != query.radius_m:
+        notes.append(Clamped(query.radius_m, allowed))
+    return query.changed(radius_m=allowed)
+
+
+def apply(current: Query, act: Refine, notes: list[Note]) -> Query:
+    """The query after the act. What could not be taken as it was said is added to `notes`."""
+    before = _starting_point(current, act)
+    stated = in_range(act.changes.without(*CAR_FACTS), notes).given()
+    kind = _kind_of(stated, before)
+    changes = _for_kind(stated, before, kind, notes)
+    changes = _outdated(stated, before) | _defaults(stated, before, act) | changes
+    changes |= _lists(changes, before, act) | {"kind": kind, "offset": 0, "unknown": False}
+    if act.when or "open_now" in stated:
+        changes["when"] = act.when
+    query = before.changed(**changes)
+    if act.step:
+        stepped = _stepped(act.step, query, before)
+        if stepped.keys().isdisjoint(stated.keys() - {"sort"}):  # a figure that is stated wins
+            query = query.changed(**_outdated(stepped, query) | stepped)
+    return _within_reach(query, notes)

@@ -1,31 +1,45 @@
-"""One place from a list: its detail view, a meal while it charges, and the map of the list."""
+"""One place from a list: its card, a meal while it charges, and the map of the list."""
 
+from dataclasses import replace
 from math import ceil
 
+from bot.dialogue.acts import Reference, Refine
 from bot.dialogue.centre import centred
-from bot.dialogue.changes import apply
-from bot.dialogue.events import Button, Heading, Reply
-from bot.dialogue.listing import search, show_list
+from bot.dialogue.listing import show_list
+from bot.dialogue.notes import AssumedStay, EstimatedStay, MealPlan
+from bot.dialogue.outcomes import Detail, Drawn, Found, Gone, Listed, NoSuchNumber, NoTimeToEat, Outcome, Told
+from bot.dialogue.refining import refined
+from bot.dialogue.searching import arguments, search
 from bot.dialogue.state import Query, Spot
-from bot.dialogue.turn import Turn, rows
-from bot.language.patch import CHARGER_SLOTS, Patch
-from bot.replies import estimates, places
-from bot.replies.reading import reading
+from bot.dialogue.turn import Turn
+from bot.query.kinds import KINDS
 from data.model import Key
 from data.sphere import Point, metres
 from tools.chargers import charger_item, charger_search
-from tools.links import navigation_links
 from tools.restaurants import restaurant_item
-from tools.schemas import MAX_RADIUS_M, MIN_RADIUS_M, Charger, ChargerArgs, Restaurant
+from tools.schemas import MIN_RADIUS_M, Charger, ChargerArgs
 from tools.searching import AMAP_SOURCE, look_up
 from tools.travel import METRES_PER_MINUTE
 
 EATING_MINUTES = 20
 USUAL_CHARGE_MINUTES = 40
-_LONGEST_WALK_M = 1500
 
 
-async def item_for(turn: Turn, query: Query, key: Key) -> Charger | Restaurant | None:
+def key_of(turn: Turn, place: Reference) -> Key | NoSuchNumber | None:
+    """None where no place is named, and none was chosen before."""
+    shown = turn.session.shown
+    if not isinstance(place, int):
+        return place or turn.session.chosen
+    if not shown or place > len(shown):
+        return NoSuchNumber(len(shown))
+    return shown[place - 1] if place > 0 else shown[-1]
+
+
+def as_charger_search(query: Query) -> Query:
+    return query if query.kind == "charger" else Query(kind="charger")
+
+
+async def item_for(turn: Turn, query: Query, key: Key) -> Found | None:
     """A place as the query would show it, read afresh."""
     hit = await look_up(turn.tools, key)
     if hit is None:
@@ -34,111 +48,97 @@ async def item_for(turn: Turn, query: Query, key: Key) -> Charger | Restaurant |
         hit = hit._replace(meter=round(metres(centre.point, Point(hit.place.lat, hit.place.lng))))
     if hit.place.kind != "charger":
         return restaurant_item(hit, turn.now)
-    args = turn.arguments(query if query.kind == "charger" else Query(kind="charger"))
+    args = arguments(turn, as_charger_search(query))
     assert isinstance(args, ChargerArgs)
     return charger_item(hit, charger_search(turn.tools, args), args.charge)
 
 
-def gone(turn: Turn, query: Query, key: Key) -> Reply:
+async def show_place(turn: Turn, query: Query, place: Reference) -> Outcome:
+    key = key_of(turn, place) or next(iter(turn.session.shown), None)
+    if key is None:
+        return Told.NO_LIST_YET
+    if isinstance(key, NoSuchNumber):
+        return key
     turn.remember(query)
-    back = turn.button(turn.words("button_back"), "page", query.offset)
-    return turn.say("amap_no_detail" if key[0] == AMAP_SOURCE else "gone", back)
-
-
-def link_buttons(turn: Turn, item: Charger | Restaurant, *, walking: bool) -> list[list[Button]]:
-    links = navigation_links(Point(item.lat, item.lng), turn.words.name(item), walking=walking)
-    buttons = [Button(turn.words(f"map_{maker}"), url=url) for maker, url in links.items()]
-    return [buttons[:-3], buttons[-3:]] if len(buttons) > 3 else [buttons]
-
-
-async def show_detail(turn: Turn, query: Query, key: Key) -> Reply:
     item = await item_for(turn, query, key)
     if item is None:
-        return gone(turn, query, key)
-    turn.remember(query)
-    turn.session.chosen, words = key, turn.words
-    walking = isinstance(item, Restaurant) and (item.meter or 0) <= _LONGEST_WALK_M
-    centre = query.centre or turn.session.position
-    lines = places.detail(words, item, turn.now, centre.point if centre else None, walking=walking)
-    actions = []
-    if isinstance(item, Charger):
-        if item.estimate:
-            lines += ["", *estimates.working(words, item, turn.charge(query))]
-        actions.append(turn.button(words("button_eat"), "eat", key))
-        if item.live and item.vacancy == "full":
-            actions.append(turn.button(words("button_wait"), "wait", key))
-            actions += [turn.button(words("button_watch"), "watch", key)] * turn.options.can_alert
-    last = [turn.button(words("button_back"), "page", query.offset)]
-    if item.name and item.source != AMAP_SOURCE:
-        last.append(Button(words("button_share"), share=item.name[:60]))
-    keyboard = [*link_buttons(turn, item, walking=walking), *rows(actions, 2), last]
-    return turn.reply(
-        [*lines, "", places.provenance(words, item, turn.now)], keyboard, total=1, items=[item], in_place=True
-    )
+        return Gone(query, key)
+    turn.session.chosen = key
+    return Detail(query, item, query.centre or turn.session.position, turn.charge(query))
 
 
-async def eat_while_charging(turn: Turn, query: Query, key: Key | None, patch: Patch) -> Reply:
-    """Restaurants whose walk there and back leaves time to eat within the charge."""
-    if key is None:
-        located = await centred(turn, query if query.kind == "charger" else Query(kind="charger"))
-        if isinstance(located, Reply):
-            return located
-        page = await search(turn, turn.arguments(located))
-        if not page.items:
-            return await show_list(turn, located)
-        query, key = located, (page.items[0].source, page.items[0].id)
+def _station_in_hand(turn: Turn, key: Key | None, *, was_named: bool) -> Key | None:
+    """In a list of meals, the chosen place is a station only while that list is for its charge."""
+    query, session = turn.query, turn.session
+    if query.kind == "charger":
+        return key or next(iter(session.shown), None)
+    is_pressed = was_named and turn.event.button is not None
+    return key if is_pressed or (query.eat_within and key == session.chosen) else None
+
+
+def _stay_minutes(turn: Turn, query: Query, station: Charger, meal: Refine) -> float:
+    if minutes := meal.changes.charge_minutes or query.charge_minutes or query.eat_within:
+        return minutes
+    estimate = station.estimate
+    if estimate and estimate.minutes_low:  # the short end, so as to be back in time
+        turn.notes.append(EstimatedStay(estimate.minutes_low, estimate.rough))
+        return estimate.minutes_low
+    turn.notes.append(AssumedStay(USUAL_CHARGE_MINUTES))
+    return USUAL_CHARGE_MINUTES
+
+
+async def _meals_around(turn: Turn, query: Query, key: Key, meal: Refine) -> Outcome:
     station = await item_for(turn, query, key)
     if not isinstance(station, Charger):
-        return gone(turn, query, key)
-    estimate = station.estimate
-    minutes = patch.slots.get("charge_minutes") or query.charge_minutes or query.eat_within
-    if not minutes and estimate and estimate.minutes_low:
-        minutes = estimate.minutes_low  # the short end, so as to be back in time
-        turn.note("eat_by_estimate_rough" if estimate.rough else "eat_by_estimate", minutes=minutes)
-    elif not minutes:
-        minutes = USUAL_CHARGE_MINUTES
-        turn.note("eat_assumed", minutes=minutes)
+        turn.remember(query)
+        return Gone(query, key)
+    minutes = _stay_minutes(turn, query, station, meal)
     reach = int((minutes - EATING_MINUTES) / 2 * METRES_PER_MINUTE["walk"])
     if reach < MIN_RADIUS_M:
-        return turn.say("eat_no_time", minutes=turn.words.figure(minutes), eating=EATING_MINUTES)
-    name = turn.words.name(station)
-    meal = Query(
+        return NoTimeToEat(minutes, EATING_MINUTES)
+    turn.notes.append(MealPlan(ceil(minutes), EATING_MINUTES))
+    around_station = Query(
         kind="restaurant",
-        near=name,
-        centre=Spot(lat=station.lat, lng=station.lng, name=name, transient=key[0] == AMAP_SOURCE),
-        radius_m=min(reach, MAX_RADIUS_M["restaurant"]),
+        near=station.name,
+        centre=Spot(lat=station.lat, lng=station.lng, name=station.name, transient=key[0] == AMAP_SOURCE),
+        radius_m=min(reach, KINDS["restaurant"].max_radius_m),
         eat_within=ceil(minutes),
     )
-    turn.note("eat_plan", minutes=ceil(minutes), eating=EATING_MINUTES)
-    patch.slots = {slot: value for slot, value in patch.slots.items() if slot not in CHARGER_SLOTS}
-    patch.fresh = False
-    reply = await show_list(turn, apply(meal, patch, turn.notes))
+    wishes = replace(meal, changes=meal.changes.without("charge_minutes"), fresh=False)
+    outcome = await show_list(turn, refined(turn, around_station, wishes))
     turn.session.chosen = key
-    reply.buttons.append(
-        [turn.button(turn.words("button_to_station"), "station", (key, query.storable().model_dump()))]
-    )
-    return reply
+    return replace(outcome, station=(key, query)) if isinstance(outcome, Listed) else outcome
 
 
-async def show_map(turn: Turn, query: Query) -> Reply:
+async def eat_while_charging(turn: Turn, place: Reference, meal: Refine) -> Outcome:
+    """Restaurants whose walk there and back leaves time to eat within the charge."""
+    named = key_of(turn, place)
+    if isinstance(named, NoSuchNumber):
+        return named
+    if key := _station_in_hand(turn, named, was_named=place is not None):
+        return await _meals_around(turn, turn.query, key, meal)
+    located = await centred(turn, as_charger_search(turn.query))
+    if not isinstance(located, Query):
+        return located
+    stations = (await search(turn, located)).items
+    if not stations:
+        return await show_list(turn, located)
+    return await _meals_around(turn, located, (stations[0].source, stations[0].id), meal)
+
+
+async def show_map(turn: Turn) -> Outcome:
     from tools.picture import Pin, draw_map  # Pillow is loaded only when a picture is wanted
 
-    located = await centred(turn, query)
-    if isinstance(located, Reply):
+    if turn.query.kind is None:
+        return Told.NO_LIST_YET
+    located = await centred(turn, turn.query)
+    if not isinstance(located, Query):
         return located
     assert located.centre
     turn.remember(located)
-    items, words = (await search(turn, turn.arguments(located))).items, turn.words
+    items: list[Found] = list((await search(turn, located)).items)
     pins = [
         Pin(Point(item.lat, item.lng), item.vacancy if isinstance(item, Charger) else "place")
         for item in items
     ]
-    picture = await draw_map(turn.tools, located.centre.point, located.radius, pins)
-    lines: list[str] = [Heading(words.clip(reading(words, located), 150))]
-    lines += [
-        f"{words.number(n)} {words.distance(item.meter or 0)} · {words.clip(words.name(item), 30)}"
-        for n, item in enumerate(items)
-    ]
-    lines.append(words(f"map_legend_{located.kind}"))
-    lines += [words("tiles_missing")] * picture.tiles_missing
-    return turn.reply([*lines, *places.credits(words, items)], picture=picture.png)
+    return Drawn(located, items, await draw_map(turn.tools, located.centre.point, located.radius, pins))

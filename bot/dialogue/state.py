@@ -1,15 +1,23 @@
-"""What is remembered between turns. These models are the JSON in `users.db`: add fields, never rename one."""
+"""What is remembered between turns. These models are the JSON in `users.db`: add fields, never rename one.
 
-from typing import Any, Literal, Self
+Each fact has one owner. The car's figures are in the profile, and its charge is in the session;
+a query holds neither.
+"""
 
-from pydantic import BaseModel, ConfigDict
+from typing import Annotated, Any, Literal, NamedTuple, Self, get_args
 
+from pydantic import BaseModel, ConfigDict, Field, field_validator
+
+from bot.language.meanings import Circumstance
+from bot.language.script import Language
+from bot.language.times import When
+from bot.query.kinds import KINDS, Kind
+from bot.query.slots import Wishes
 from data.model import Key, Plug
 from data.sphere import Point
 
-SearchKind = Literal["charger", "restaurant"]
-DEFAULT_RADIUS_M = {"charger": 3000, "restaurant": 1000}
-_NOT_SLOTS = {"centre", "offset", "unknown", "context", "wants_verdict"}
+SavedPlace = Literal["home", "work"]
+Fact = Literal["need_kwh", "battery_kwh", "soc_now", "soc_target"]
 
 
 class Stored(BaseModel):
@@ -23,6 +31,7 @@ class Spot(Stored):
     lat: float
     lng: float
     name: str | None = None
+    saved_as: SavedPlace | None = None
     at: float | None = None  # when the person was there; None for a place that is only named
     pin: bool = False
     transient: bool = False  # from a service whose answers may not be stored
@@ -32,48 +41,29 @@ class Spot(Stored):
         return Point(self.lat, self.lng)
 
 
-class Query(Stored):
+class Query(Wishes, Stored):
+    """A search: its slots, and where the conversation has got to with it."""
+
     model_config = ConfigDict(frozen=True)
 
-    kind: SearchKind | None = None
-    radius_m: int | None = None
-    near: str | None = None
-    sort: str = "distance"
-    open_now: bool | None = None
-    charger_type: Literal["fast", "slow"] | None = None
-    free_only: bool | None = None
-    min_power_kw: float | None = None
-    plug: Plug | None = None
-    near_food: bool | None = None
-    any_plug: bool | None = None  # also the plugs that the remembered car does not take
-    charge_minutes: float | None = None
-    need_kwh: float | None = None
-    need_km: float | None = None
-    battery_kwh: float | None = None
-    soc_now: float | None = None
-    soc_target: float | None = None
-    wants: list[str] | None = None
-    exclude: list[str] | None = None
-    min_rating: float | None = None
-    price_min: float | None = None
-    price_max: float | None = None
+    when: When | None = None  # until there is a centre, whose local time makes it `open_at`
     eat_within: int | None = None  # minutes of a charge to eat in
     centre: Spot | None = None
     offset: int = 0
-    unknown: bool = False
-    context: str | None = None
+    unknown: bool = False  # shows the places that a filter cannot judge
+    context: Circumstance | None = None
     wants_verdict: bool = False
 
     @property
+    def traits(self) -> Kind:
+        return KINDS[self.kind or "restaurant"]
+
+    @property
     def radius(self) -> int:
-        return self.radius_m or DEFAULT_RADIUS_M[self.kind or "restaurant"]
+        return self.radius_m or self.traits.default_radius_m
 
     def changed(self, **fields: Any) -> Self:
         return self.model_copy(update=fields)
-
-    def slots(self) -> dict[str, Any]:
-        stated = {name: value for name, value in self if value is not None and name not in _NOT_SLOTS}
-        return stated | {"radius_m": self.radius} if self.kind else stated
 
     def storable(self) -> Self:
         return self.changed(centre=None) if self.centre and self.centre.transient else self
@@ -90,9 +80,34 @@ class Car(Stored):
 class Profile(Stored):
     """Kept until /forget."""
 
-    language: str | None = None
+    language: Language | None = None
     car: Car | None = None
-    places: dict[str, Spot] = {}
+    places: dict[SavedPlace, Spot] = {}
+
+
+class AwaitsLocation(Stored):
+    then: Literal["list", "cuisines"]
+
+
+class AwaitsPlaceToSave(Stored):
+    save_as: SavedPlace
+
+
+class AwaitsFact(Stored):
+    fact: Fact
+
+
+class AwaitsChoice(Stored):
+    among: list[Spot]
+
+
+# The question that the bot has asked. Its members are told apart by their one field.
+Pending = AwaitsLocation | AwaitsPlaceToSave | AwaitsFact | AwaitsChoice
+
+
+class StateOfCharge(NamedTuple):
+    percent: float
+    said_at: float
 
 
 class Session(Stored):
@@ -102,13 +117,25 @@ class Session(Stored):
     query: Query | None = None
     shown: list[Key] = []
     chosen: Key | None = None
-    awaiting: str | None = None  # "location", or the slot that was asked for
-    soc: tuple[float, float] | None = None  # percent, and when it was said
+    awaiting: Annotated[Pending | None, Field(union_mode="left_to_right")] = None
+    soc: StateOfCharge | None = None
     asked_cuisine: bool = False
+
+    @field_validator("awaiting", mode="before")
+    @classmethod
+    def _from_format_1(cls, stored: object) -> object:
+        """There the question was one word."""
+        if stored in get_args(SavedPlace):
+            return {"save_as": stored}
+        if stored in get_args(Fact):
+            return {"fact": stored}
+        if isinstance(stored, str):
+            return {"then": "cuisines" if stored == "location_then_cuisine" else "list"}
+        return stored
 
 
 class Card(Stored):
     """The buttons of one reply. A button carries only the card's id and its own number."""
 
     query: Query | None = None
-    actions: list[tuple[str, Any]] = []
+    actions: list[tuple[str, Any]] = []  # see `buttons.py`

@@ -1,15 +1,29 @@
 """Waiting for a stall: how long it may take, and one alert when it frees."""
 
 from collections.abc import AsyncIterator
+from enum import Enum, auto
+from typing import NamedTuple
 
+from bot.dialogue.acts import Reference, Refine
 from bot.dialogue.centre import centred
-from bot.dialogue.events import Reply
-from bot.dialogue.listing import search
-from bot.dialogue.place import gone, item_for
+from bot.dialogue.outcomes import (
+    AlreadyVacant,
+    Gone,
+    NoSuchNumber,
+    NotLive,
+    Outcome,
+    Told,
+    WaitTold,
+    WatchesEnded,
+    WatchesListed,
+    Watching,
+)
+from bot.dialogue.place import as_charger_search, item_for, key_of
+from bot.dialogue.refining import refined
+from bot.dialogue.searching import search
 from bot.dialogue.state import Query
-from bot.dialogue.turn import Turn, rows
-from bot.replies import places
-from bot.replies.catalogue import words_for
+from bot.dialogue.turn import Turn
+from bot.query.kinds import KINDS
 from data.model import Key
 from data.store import people
 from data.store.database import Database
@@ -17,7 +31,7 @@ from data.store.people import Watch
 from tools.chargers import charger_item, charger_search
 from tools.context import Tools
 from tools.nearest import nearest
-from tools.schemas import MAX_RADIUS_M, Charger, ChargerArgs
+from tools.schemas import Charger, ChargerArgs
 from tools.searching import look_up
 from tools.wait import wait_at
 
@@ -25,54 +39,68 @@ WATCH_HOURS = 2
 MAX_WATCHES = 5
 
 
-async def _station(turn: Turn, query: Query, key: Key | None) -> Charger | Reply:
-    """The station meant: the one named, else the nearest full one, else the nearest."""
-    query = query if query.kind == "charger" else Query(kind="charger")
-    if key:
-        turn.remember(query)
-        item = await item_for(turn, query, key)
-        if isinstance(item, Charger):
-            return item
-        if item is None:
-            return gone(turn, query, key)
+class Occupied(NamedTuple):
+    """A station with no stall known to be vacant, and the search that it was found by."""
+
+    station: Charger
+    query: Query
+
+    @property
+    def key(self) -> Key:
+        return self.station.source, self.station.id
+
+
+async def _nearest_full(turn: Turn, query: Query) -> Charger | Outcome:
+    """Or else the nearest."""
     located = await centred(turn, query)
-    if isinstance(located, Reply):
+    if not isinstance(located, Query):
         return located
     turn.remember(located)
-    page = await search(
-        turn, turn.arguments(located.changed(free_only=None, unknown=False, sort="distance", offset=0))
-    )
+    page = await search(turn, located.changed(free_only=None, unknown=False, sort="distance", offset=0))
     stations = [item for item in page.items if isinstance(item, Charger)]
-    return (
-        min(stations, key=lambda station: station.vacancy != "full") if stations else turn.say("none_charger")
-    )
+    return min(stations, key=lambda station: station.vacancy != "full") if stations else Told.NONE_CHARGER
 
 
-async def _occupied_station(turn: Turn, query: Query, key: Key | None) -> Charger | Reply:
-    station = await _station(turn, query, key)
-    if isinstance(station, Charger) and station.vacancy == "vacant":
-        return turn.say("already_vacant", place=places.brief(turn.words, station, turn.now))
-    return station
-
-
-async def watch(turn: Turn, query: Query, key: Key | None) -> Reply:
-    station = await _occupied_station(turn, query, key)
-    if isinstance(station, Reply):
+async def _station_meant(turn: Turn, place: Reference, finding: Refine | None) -> Occupied | Outcome:
+    key = key_of(turn, place)
+    if isinstance(key, NoSuchNumber):
+        return key
+    query = as_charger_search(refined(turn, turn.query, finding) if finding and not key else turn.query)
+    item = await item_for(turn, query, key) if key else None
+    if key:
+        turn.remember(query)
+        if item is None:
+            return Gone(query, key)
+    station = item if isinstance(item, Charger) else await _nearest_full(turn, query)
+    if not isinstance(station, Charger):
         return station
-    words, key = turn.words, (station.source, station.id)
+    return AlreadyVacant(station) if station.vacancy == "vacant" else Occupied(station, query)
+
+
+async def watch(turn: Turn, place: Reference, finding: Refine | None) -> Outcome:
+    meant = await _station_meant(turn, place, finding)
+    if not isinstance(meant, Occupied):
+        return meant
+    station, event = meant.station, turn.event
     if not station.live or station.vacancy == "unknown":
-        return turn.say("watch_not_live", name=words.name(station))
+        return NotLive(station)
     if not turn.options.can_alert:
-        return turn.say("watch_telegram_only")
-    held = await turn.users.read(people.watches, turn.event.user)
-    if len([other for other in held if (other.source, other.id) != key]) >= MAX_WATCHES:
-        return turn.say("watch_limit", limit=MAX_WATCHES)
-    until, fast = turn.now + WATCH_HOURS * 3600, query.charger_type == "fast"
-    new = Watch(turn.event.user, turn.event.chat, *key, words.name(station), words.language, fast, until)
-    await turn.users.write(people.add_watch, new)
-    return turn.say(
-        "watching", turn.button(words("button_cancel"), "unwatch", key), name=new.name, hours=WATCH_HOURS
+        return Told.WATCH_TELEGRAM_ONLY
+    others = [one for one in await turn.users.read(people.watches, event.user) if one.key != meant.key]
+    if len(others) >= MAX_WATCHES:
+        return Told.WATCH_LIMIT
+    new = Watch(
+        event.user,
+        event.chat,
+        station.source,
+        station.id,
+        name=station.name or "",
+        language=turn.language,
+        fast=meant.query.charger_type == "fast",
+        expires_at=turn.now + WATCH_HOURS * 3600,
     )
+    await turn.users.write(people.add_watch, new)
+    return Watching(new)
 
 
 async def _watches_here(turn: Turn) -> list[Watch]:
@@ -80,68 +108,46 @@ async def _watches_here(turn: Turn) -> list[Watch]:
     return [one for one in held if turn.event.private or one.chat == turn.event.chat]
 
 
-async def list_watches(turn: Turn) -> Reply:
-    held, words = await _watches_here(turn), turn.words
-    lines = [
-        words(
-            "watch_line",
-            number=words.number(n),
-            name=one.name,
-            minutes=max(0, int(one.expires_at - turn.now) // 60),
-        )
-        for n, one in enumerate(held)
-    ]
-    buttons = [
-        turn.button(f"{words('button_cancel')} {words.number(n)}", "unwatch", (one.source, one.id))
-        for n, one in enumerate(held)
-    ]
-    return turn.reply(lines or [words("no_watches")], rows(buttons, 2))
+async def list_watches(turn: Turn) -> Outcome:
+    return WatchesListed(await _watches_here(turn))
 
 
-async def unwatch(turn: Turn, key: Key | None) -> Reply:
-    ending = [one for one in await _watches_here(turn) if key in (None, (one.source, one.id))]
+async def unwatch(turn: Turn, key: Key | None) -> Outcome:
+    ending = [one for one in await _watches_here(turn) if key in (None, one.key)]
     for one in ending:
         await turn.users.write(people.drop_watch, one)
-    return turn.reply(
-        [turn.words("unwatched", name=one.name) for one in ending] or [turn.words("no_watches")]
-    )
+    return WatchesEnded(ending)
 
 
-async def how_long(turn: Turn, query: Query, key: Key | None) -> Reply:
-    station = await _occupied_station(turn, query, key)
-    if isinstance(station, Reply):
-        return station
-    words, key = turn.words, (station.source, station.id)
-    lines, buttons = [places.brief(words, station, turn.now)], []
-    wait = await wait_at(turn.tools, key)
+async def ask_wait(turn: Turn, place: Reference, finding: Refine | None) -> Outcome:
+    meant = await _station_meant(turn, place, finding)
+    if not isinstance(meant, Occupied):
+        return meant
+    station, query = meant
+    wait = await wait_at(turn.tools, meant.key)
     if station.vacancy == "full" and wait.minutes:
-        lines.append(words("wait_range", low=wait.minutes[0], high=wait.minutes[1], count=wait.observations))
-    else:
-        lines.append(
-            words("wait_too_few", count=wait.observations)
-            if station.vacancy == "full"
-            else words("wait_unknown")
-        )
-        centre = query.centre or turn.session.position or station
-        vacant = ChargerArgs(
-            lat=centre.lat, lng=centre.lng, free_only=True, type=query.charger_type, plug=query.plug
-        )
-        if other := await nearest(turn.tools, vacant, MAX_RADIUS_M["charger"]):
-            lines += ["", words("nearest_vacant", place=places.brief(words, other, turn.now))]
-            buttons.append(turn.button(words("button_see_it"), "detail", (other.source, other.id)))
-    if station.live and station.vacancy == "full" and turn.options.can_alert:
-        buttons.append(turn.button(words("button_watch"), "watch", key))
-    return turn.reply(lines, [buttons])
+        return WaitTold(station, wait.minutes, wait.observations, vacant_instead=None)
+    centre = query.centre or turn.session.position or station
+    vacant = ChargerArgs(
+        lat=centre.lat, lng=centre.lng, free_only=True, type=query.charger_type, plug=query.plug
+    )
+    other = await nearest(turn.tools, vacant, KINDS["charger"].max_radius_m)
+    return WaitTold(station, None, wait.observations, vacant_instead=other)
 
 
-async def due_alerts(tools: Tools, users: Database) -> AsyncIterator[tuple[Watch, str]]:
-    """The watches that are over, each with its last word. The caller drops one once that is delivered."""
+class Lapse(Enum):
+    GONE = auto()
+    EXPIRED = auto()
+
+
+async def due_alerts(tools: Tools, users: Database) -> AsyncIterator[tuple[Watch, Charger | Lapse]]:
+    """The watches that are over, each with its vacant station or the reason. The caller drops them."""
     for one in await users.read(people.watches):
-        words, hit = words_for(one.language), await look_up(tools, (one.source, one.id))
+        hit = await look_up(tools, one.key)
         asked = charger_search(tools, ChargerArgs(type="fast" if one.fast else None))
         if hit is None:
-            yield one, words("watch_gone", name=one.name)
+            yield one, Lapse.GONE
         elif tools.clock() > one.expires_at:
-            yield one, words("watch_expired", name=one.name)
+            yield one, Lapse.EXPIRED
         elif (station := charger_item(hit, asked, None)).vacancy == "vacant":
-            yield one, words("alert", name=one.name, status=places.vacancy(words, station, tools.clock()))
+            yield one, station

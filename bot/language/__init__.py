@@ -1,1 +1,1 @@
-"""Sentences into patches: a lexicon as data, one scanner for quantities, and rules over spans."""
+"""A sentence into a `Reading`: scan it, match the grammar's patterns, and settle what is meant."""

@@ -22,9 +22,9 @@ _HAN_STEP = f"(?:(?!千[瓦米]){_HAN}|(?<=万.)千)"
 _WORD = "|".join(sorted(_ENGLISH, key=len, reverse=True))
 _BIG = "hundred|thousand"
 _NUMBER = re.compile(
-    rf"(?P<mixed>\d{{1,4}}(?:\.\d{{1,3}})?(?:(?!千[瓦米])[百千万]\d{{0,3}}){{1,3}})"
+    rf"(?P<mixed>\d{{1,4}}(?:\.\d{{1,3}})? ?(?:(?!千[瓦米])[百千万]\d{{0,3}}){{1,3}})"
     rf"|(?P<plain>{_PLAIN})"
-    rf"|(?P<han>{_HAN_STEP}{{1,20}})(?:[点.](?P<decimals>[零〇一二三四五六七八九\d]{{1,4}})(?![十百]))?"
+    rf"|(?P<han>{_HAN_STEP}{{1,20}})(?:[点.](?P<decimals>[零〇一二三四五六七八九\d]{{1,4}})(?![十百刻个]))?"
     rf"|(?P<english>(?:{_WORD}|an? (?:{_BIG})|hundred|a couple(?: of)?)\b"
     rf"(?:[ -](?:(?<=[dD] )and )?(?:{_WORD}|{_BIG})\b){{0,8}})(?: point (?P<tenths>{_WORD})\b)?"
 )
@@ -35,7 +35,7 @@ def _chinese(text: str) -> float | None:
     """A loose pair such as 三五百 gives its upper end, and 一百二 is 120."""
     if text in _DIGITS:
         return None if text == "几" else _DIGITS[text]
-    pieces = re.findall(r"[\d.]+|.", text.replace("廿", "二十").replace("卅", "三十"))
+    pieces = re.findall(r"[\d.]+|\S", text.replace("廿", "二十").replace("卅", "三十"))
     if len(pieces) > 2 and all(piece in _DIGITS for piece in pieces):
         return float("".join(str(_DIGITS[piece]) for piece in pieces))
     if text in _SCALES:

@@ -3,11 +3,14 @@
 import re
 from functools import cache
 from string import ascii_lowercase
-from typing import NamedTuple
 
 from bot.language import numerals
 from bot.language.lexicon import lexicon
 from bot.language.numerals import number_at
+from bot.language.tokens import Quantity
+
+# The units that the scanner treats specially; the grammar's `units` tables have them all.
+METRES, MINUTES, MONEY, PEOPLE, PERCENT, CLOCK = "METRES", "MINUTES", "MONEY", "PEOPLE", "PERCENT", "CLOCK"
 
 STARTS = numerals.STARTS | set("半¥$€£")
 _PREFIX = re.compile(r"(?P<percent>百分之)|(?:hk|nt|us)?[¥$€£] ?")
@@ -15,16 +18,9 @@ _RANGE = re.compile(r" ?(?:[-–—~〜]{1,2}|到|至|to |or )[ ¥$€£]{0,2}")
 _AND = re.compile(r" and [¥$€£]?")
 _HALF = re.compile(r"半(?![个小])| and a half\b")
 _JOIN = re.compile(r" ?(?:零|又|and )?")
-_SPLITTABLE = ("成", "分", "公里")
+_SPLITTABLE = ("成", "分", "公里", "块", "点")
+_DIGITAL_TIME = re.compile(r"([01]?\d|2[0-4])(?::|[ .](?=\d\d ?[ap]m\b))([0-5]\d)(?!\d)")
 _ONE = re.compile(r"an?(?= )|半")
-
-
-class Quantity(NamedTuple):
-    value: float  # the upper end of a range
-    unit: str | None
-    low: float | None = None
-    plus: bool = False  # 4+ stars
-    unit_word: str = ""
 
 
 @cache
@@ -35,6 +31,7 @@ def _unit() -> re.Pattern[str]:
         "电": "(?![池量车])",
         "点": "(?![心点])",
         "人": "(?!均)",
+        "位": "(?![置于])",
     }
     names = "|".join(re.escape(unit) + guards.get(unit[-1], "") for unit in units)
     first = re.escape("".join({unit[0] for unit in units}))  # lets a miss fail at once
@@ -44,17 +41,22 @@ def _unit() -> re.Pattern[str]:
 
 
 def _with_remainder(text: str, value: float, end: int, size: float, unit: str) -> tuple[float, int]:
-    """A second number that finishes the first: 一小时二十分, 1h30, 八成五."""
+    """A second number that finishes the first: 一小时二十分, 1h30, 八成五, 七点二十."""
     joint = _JOIN.match(text, end)
     rest, rest_end = number_at(text, joint.end() if joint else end) or (0, end)
     smaller = _unit().match(text, rest_end) if rest else None
-    if unit == "min" and smaller:
+    if unit == MINUTES and smaller:
         minutes, its_unit = lexicon().units[smaller["unit"]]
-        if (its_unit == "min" and minutes < 60) or smaller["unit"] == "分":
+        if (its_unit == MINUTES and minutes < 60) or smaller["unit"] == "分":
             return value + rest * minutes, smaller.end()
-    elif unit == "min" and 5 <= rest < 60 and rest_end - end <= 3:
+    elif unit == MINUTES and 5 <= rest < 60 and rest_end - end <= 3:
         return value + rest, rest_end
-    elif not smaller and unit != "min" and rest_end == end + 1 and 1 < rest < 10:
+    elif unit == CLOCK and 0 < rest < 60:
+        if smaller is None:
+            return value + rest / 60, rest_end
+        if smaller["unit"] in ("分", "刻"):
+            return value + rest * lexicon().units[smaller["unit"]].size / 60, smaller.end()
+    elif not smaller and unit != MINUTES and rest_end == end + 1 and 1 < rest < 10:
         return value + rest * size / 10, rest_end
     return value, end
 
@@ -66,24 +68,27 @@ def _with_unit(text: str, value: float, end: int) -> tuple[Quantity, int]:
         return Quantity(value, None, plus=plus), end + (plus or text[end : end + 1] == "多")
     size, unit = lexicon().units[match["unit"]]
     value, end = (value + 0.5 * bool(match["half"])) * size, match.end()
-    if unit != "count" and (half := _HALF.match(text, end)):
+    if unit != PEOPLE and (half := _HALF.match(text, end)):
         value, end = value + size / 2, half.end()
-    elif match["unit"] in _SPLITTABLE or (size, unit) == (60, "min"):
+    elif match["unit"] in _SPLITTABLE or (size, unit) == (60, MINUTES):
         value, end = _with_remainder(text, value, end, size, unit)
     plus = bool(match["plus"]) or text.startswith("+", end)
     return Quantity(round(value, 6), unit, None, plus, match["unit"]), end + text.startswith("+", end)
 
 
 def _single(text: str, start: int) -> tuple[Quantity, int] | None:
+    if time := _DIGITAL_TIME.match(text, start):
+        quantity, end = _with_unit(text, int(time[1]) + int(time[2]) / 60, time.end())
+        return quantity._replace(unit=quantity.unit or CLOCK), end
     prefix = None if text[start : start + 1].isdecimal() else _PREFIX.match(text, start)
     if number := number_at(text, prefix.end() if prefix else start):
         quantity, end = _with_unit(text, *number)
         if prefix and prefix["percent"]:
-            return Quantity(number[0], "percent"), number[1]
-        return (quantity._replace(unit="money") if prefix and not quantity.unit else quantity), end
+            return Quantity(number[0], PERCENT), number[1]
+        return (quantity._replace(unit=MONEY) if prefix and not quantity.unit else quantity), end
     if one := _ONE.match(text, start):  # 半小时, an hour
         quantity, end = _with_unit(text, 0.5 if one[0] == "半" else 1, one.end())
-        return (quantity, end) if quantity.unit in ("m", "min") else None
+        return (quantity, end) if quantity.unit in (METRES, MINUTES) else None
     return None
 
 

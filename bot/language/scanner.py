@@ -1,121 +1,116 @@
-"""Text into tokens that keep their spans. Each character belongs to one token, so none is read twice."""
+"""Text into tokens that keep their spans. Each character belongs to one token, so none is read twice.
 
-from dataclasses import dataclass
-from itertools import compress
+Listed words and quantities compete, and the reading with the fewest tokens wins.
+"""
+
 from math import inf
-from typing import Any
+from typing import NamedTuple
 
-from bot.language.lexicon import Meaning, lexicon
-from bot.language.quantities import STARTS, Quantity, quantity_at
+from bot.language.lexicon import ATOM, Word, lexicon, plain
+from bot.language.quantities import STARTS, quantity_at
+from bot.language.tokens import Quantity, Tag, Token, tag_set
+from data.text import is_han
 
-_LATIN = frozenset("abcdefghijklmnopqrstuvwxyzæøßðþłđı")
-_DIGITS = frozenset("0123456789")
-_UNKNOWN, _BREAK, _SPACE = Meaning("unknown"), Meaning("break"), Meaning("space")
 _UNKNOWN_COST = 1.25  # above a word's, so that 吃点心 is 吃 + 点心 and not 吃点 + 心
-# These single characters are words only where no unknown one touches them: 开 is also in 开水白菜.
-_FRAGILE = frozenset(
-    """walk cycle drive charge stay wait remain need target range
-    at_most at_least about not state food""".split()
-)
+_BARE_NUMBER_COST = 1.1
+_UNKNOWN = Word(tag_set(Tag.UNKNOWN, Tag.NAME))
+_EDGE = Word(tag_set(Tag.EDGE))
+_QUESTION = Word(tag_set(Tag.EDGE, Tag.QUESTION))
+_SPACE = Word(frozenset())
+_JOINS_NAMES = frozenset("-'.·")
 
 
-Choice = tuple[float, int, Meaning]  # a cost, an end, and what lies between
-
-
-@dataclass(slots=True)
-class Token:
-    start: int
+class _Choice(NamedTuple):
+    cost: float
     end: int
-    role: str
-    value: Any = None
+    word: Word
+    spelling: str = ""
 
 
-def _splits_word(text: str, at: int) -> bool:
-    if not 0 < at < len(text):
-        return False
-    before, after = text[at - 1], text[at]
-    return (before in _LATIN and (after in _LATIN or after == "'")) or (
-        before in _DIGITS and after in _DIGITS
-    )
+def _quantity_tags(quantity: Quantity, first_letter: str) -> set[str]:
+    tags = {Tag.QUANTITY, quantity.unit or Tag.NUMBER, f"~{quantity.unit_word}"}
+    tags.update(name for name, (low, high) in lexicon().sizes.items() if low <= quantity.value <= high)
+    if quantity.low is not None:
+        tags.add(Tag.SPAN)
+    if quantity.plus:
+        tags.add(Tag.FLOOR)
+    if first_letter.isalpha():
+        tags.add(Tag.SPELLED)
+    return set(map(str, tags))
 
 
-def _fallback(text: str, start: int) -> tuple[int, Meaning]:
-    letter, end = text[start], start + 1
-    if letter > "\u3400" and letter.isalpha():
-        return end, _UNKNOWN
-    if letter.isspace() and letter != "\n":
-        return end, _SPACE
-    if not letter.isalnum():
-        inside_name = (
-            letter in "-'.·" and 0 < start < len(text) - 1 and (text[start - 1] + text[end]).isalnum()
-        )
-        return end, _SPACE if inside_name and (letter != "." or text[end].isascii()) else _BREAK
-    while _splits_word(text, end):
-        end += 1
-    return end, _UNKNOWN
+def _unlisted(text: str, start: int, end: int) -> _Choice:
+    atom, before, after = text[start:end], text[start - 1 : start], text[end : end + 1]
+    if atom[0].isalnum():
+        return _Choice(_UNKNOWN_COST, end, _UNKNOWN, plain(atom))
+    if atom.isspace() and atom != "\n":
+        parts_clauses = is_han(before) and is_han(after)  # in Chinese a space is a comma
+        return _Choice(0, end, _EDGE if parts_clauses else _SPACE)
+    if atom in _JOINS_NAMES and before.isalnum() and after.isalnum() and (atom != "." or after.isascii()):
+        return _Choice(0, end, _SPACE)
+    return _Choice(1, end, _QUESTION if atom == "?" else _EDGE)
 
 
-def _choices(text: str) -> dict[int, list[Choice]]:
-    """The tokens that could start at each position at which another could end."""
-    tree, letters = lexicon().tree, [*text, "\0\0"]  # no word goes on into the last
-    choices: dict[int, list[Choice]] = {}
-    reached = [True] + [False] * len(text)
-    for start in compress(range(len(text)), reached):  # `reached` fills in ahead of the loop
-        found = choices[start] = []
-        node, stop = tree.get(letters[start]), start + 1
-        while node:
-            if "" in node and (letters[stop - 1] > "\u3400" or not _splits_word(text, stop)):
-                found.append((1, stop, node[""]))
-                reached[stop] = True
-            node, stop = node.get(letters[stop]), stop + 1
-        is_word = bool(found)
-        if letters[start] in STARTS and (amount := quantity_at(text, start)):
-            quantity, end = amount
-            if not _splits_word(text, end):
-                found.insert(0, (1 if quantity.unit else 1.1, end, Meaning("quantity", quantity)))
-                reached[end] = True
-        if not is_word and not (found and letters[start] in _DIGITS):
-            end, meaning = _fallback(text, start)
-            found.insert(0, (_UNKNOWN_COST if meaning is _UNKNOWN else meaning is _BREAK, end, meaning))
-            reached[end] = True
-    return choices
+def _choices_at(text: str, start: int, atom_ends: dict[int, int]) -> list[_Choice]:
+    """The tokens that could start here, the shortest words first."""
+    words, beginnings = lexicon().words, lexicon().beginnings
+    found: list[_Choice] = []
+    spelling, end = "", start
+    while spelling in beginnings and end in atom_ends:
+        atom = text[end : atom_ends[end]]
+        spelling += " " if atom.isspace() and atom != "\n" else plain(atom) or atom
+        end = atom_ends[end]
+        if spelling in words:
+            found.append(_Choice(1, end, words[spelling], spelling))
+    is_listed = bool(found)
+    amount = quantity_at(text, start) if text[start] in STARTS else None
+    if amount and (amount[1] in atom_ends or amount[1] == len(text)):
+        quantity, end = amount
+        # 一点 is a particle, and one o'clock: patterns get both.
+        same = [index for index, choice in enumerate(found) if choice.end == end]
+        for index in same:
+            found[index] = found[index]._replace(word=found[index].word._replace(quantity=quantity))
+        if not same:
+            cost = 1 if quantity.unit else _BARE_NUMBER_COST
+            found.insert(0, _Choice(cost, end, Word(frozenset(), quantity=quantity)))
+    is_figure = bool(found) and text[start].isdecimal()
+    if not is_listed and not is_figure:
+        found.insert(0, _unlisted(text, start, atom_ends[start]))
+    return found
 
 
-def _cheapest_reading(text: str) -> dict[int, Choice]:
-    """For each position, the token that starts the reading of the rest with the fewest tokens."""
+def _cheapest_reading(text: str) -> dict[int, _Choice]:
+    """For each position that a token can start at, the token that starts the best reading of the rest."""
+    atom_ends = {atom.start(): atom.end() for atom in ATOM.finditer(text)}
+    choices: dict[int, list[_Choice]] = {}
+    reached = {0}
+    for start in atom_ends:
+        if start in reached:
+            choices[start] = _choices_at(text, start, atom_ends)
+            reached.update([choice.end for choice in choices[start]])
     costs, steps = {len(text): 0.0}, {}
-    for start, found in reversed(_choices(text).items()):
+    for start, found in reversed(choices.items()):
         best = inf
         for choice in found:
-            if (cost := choice[0] + costs[choice[1]]) <= best:  # of equals, the later: a longer word
+            cost = choice.cost + costs[choice.end]
+            if cost <= best:  # of equals, the later: a longer word
                 best, steps[start] = cost, choice
         costs[start] = best
     return steps
 
 
-def _mend_names(tokens: list[Token], text: str) -> None:
-    for i, token in enumerate(tokens):
-        if token.end - token.start == 1 and token.role in _FRAGILE and text[token.start] > "\u3400":
-            touching = [
-                t for t in tokens[max(0, i - 1) : i + 2] if t.end == token.start or t.start == token.end
-            ]
-            counted = any(t.role == "quantity" and t.value.unit for t in touching)
-            after_only = token.role == "not"
-            if not counted and any(
-                t.role == "unknown" and (t.start == token.end or not after_only) for t in touching
-            ):
-                token.role = "unknown"
-
-
-def scan(text: str) -> list[Token]:
-    """`text` is folded."""
-    steps, tokens, start = _cheapest_reading(text), [], 0
-    while start < len(text):
-        _, end, (role, value) = steps[start]
-        if role == "quantity" and not isinstance(value, Quantity):
-            value = Quantity(*value)
-        if role != "space":
-            tokens.append(Token(start, end, role, value))
+def scan(folded: str) -> list[Token]:
+    """The tokens of a folded text, between two edges that stand for its ends."""
+    steps, start = _cheapest_reading(folded), 0
+    tokens = [Token(0, 0, tag_set(Tag.EDGE, Tag.START))]
+    while start < len(folded):
+        _, end, word, spelling = steps[start]
+        if word is not _SPACE:
+            tags = word.tags | {spelling}
+            if word.quantity:
+                tags |= _quantity_tags(word.quantity, folded[start])
+            if folded[start].isascii() and folded[start].isalpha():
+                tags |= {str(Tag.LATIN)}
+            tokens.append(Token(start, end, tags, word.meanings, word.quantity))
         start = end
-    _mend_names(tokens, text)
-    return tokens
+    return [*tokens, Token(start, start, tag_set(Tag.EDGE, Tag.END))]

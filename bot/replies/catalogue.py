@@ -1,19 +1,17 @@
 """The catalogue of one language, and how that language writes figures."""
 
-import re
 import tomllib
 from collections.abc import Iterable
 from functools import cache
 from importlib.resources import files
-from typing import Any
+from typing import Any, get_args
 
+from bot.language.script import Language, language_of_tag
 from data.cuisines import concept_named
-from data.text import HAN, is_traditional, one_line
+from data.text import one_line
 from tools.schemas import Charger, Item
 
-LANGUAGES = ("zh-Hans", "zh-Hant", "en")
-_HAN = re.compile(f"[{HAN}]")
-_CANTONESE = frozenset("冇咩嘅啲喺搵唔嘢")
+LANGUAGES = get_args(Language)
 _SIGNS = {"CNY": "¥", "USD": "US$", "EUR": "€", "GBP": "£", "HKD": "HK$", "TWD": "NT$", "¥": "¥", "$": "$"}
 _PLUGS = {
     "ccs1": "CCS1",
@@ -96,30 +94,4 @@ def _catalogue(language: str) -> Words:
 
 def words_for(code: str | None) -> Words:
     """For one of LANGUAGES, or a language tag as Telegram gives it."""
-    code = (code or "zh").lower()
-    traditional = code.startswith("yue") or any(part in code for part in ("hant", "-tw", "-hk", "-mo"))
-    return _catalogue("zh-Hant" if traditional else "zh-Hans" if code.startswith("zh") else "en")
-
-
-@cache
-def _only_simplified() -> frozenset[str]:
-    simplified, traditional = (
-        set("".join(_catalogue(language).entries.values())) for language in LANGUAGES[:2]
-    )
-    return frozenset(simplified - traditional - {"吃", "台", "里"})
-
-
-def language_of(text: str, has_english_words: bool, current: str) -> str | None:
-    """None where the text does not tell, as with a name or a figure."""
-    han = _HAN.findall(text)
-    if has_english_words and (
-        not han or (len(re.findall("[A-Za-z]+", text)) > len(han) > 0 and current == "en")
-    ):
-        return "en"
-    if not han:
-        return None
-    if is_traditional("".join(han)) or (
-        not _CANTONESE.isdisjoint(han) and _only_simplified().isdisjoint(han)
-    ):
-        return "zh-Hant"
-    return "zh-Hant" if current == "zh-Hant" and _only_simplified().isdisjoint(han) else "zh-Hans"
+    return _catalogue(language_of_tag(code))

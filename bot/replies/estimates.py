@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from math import ceil
 
+from bot.dialogue.outcomes import RoughAnswer
 from bot.dialogue.state import Car
 from bot.replies.catalogue import Words
 from tools.curve import TYPICAL_BATTERY_KWH, TYPICAL_SOC
@@ -86,6 +87,11 @@ def footnotes(words: Words, estimates: Sequence[Estimate], charge: Charge) -> li
     if charge.minutes is not None:
         notes.append(words("bound_note"))
     return list(dict.fromkeys(notes))
+
+
+def rough_answer(words: Words, answer: RoughAnswer) -> list[str]:
+    charge, estimate = answer
+    return [heading(words, charge), line(words, estimate), *footnotes(words, [estimate], charge)]
 
 
 def working(words: Words, station: Charger, charge: Charge) -> list[str]:

@@ -2,10 +2,10 @@
 
 from collections.abc import Sequence
 
-from bot.dialogue.events import Heading
 from bot.dialogue.state import Query
 from bot.replies import estimates
 from bot.replies.catalogue import Words
+from bot.replies.reply import Heading
 from data.cuisines import split_category
 from data.hours import minutes_to_closing
 from data.sphere import Point, bearing
@@ -24,6 +24,11 @@ def vacancy(words: Words, station: Charger, now: float) -> str:
         return words("status_stale", age=age) if age else words("status_unknown")
     count = f"{station.free}/{station.stalls}" if station.stalls else station.free
     return words(f"status_{station.vacancy}", count=count, age=age)
+
+
+def can_be_watched(item: Item) -> bool:
+    """Only a live source can tell when a full station frees."""
+    return isinstance(item, Charger) and item.live and item.vacancy == "full"
 
 
 def _opening(words: Words, item: Item, now: float) -> str | None:
@@ -107,7 +112,7 @@ def detail(
 ) -> list[str]:
     lines: list[str | None] = [Heading(words.name(item))]
     if centre and item.meter is not None:
-        mode = "walk" if walking else "drive"
+        mode: travel.Mode = "walk" if walking else "drive"
         direction = words("directions").split("|")[round(bearing(centre, Point(item.lat, item.lng)) / 45) % 8]
         where = words("bearing", direction=direction, distance=words.distance(item.meter))
         lines.append(words.join([where, words(f"by_{mode}", minutes=travel.minutes(item.meter, mode))]))

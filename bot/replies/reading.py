@@ -1,12 +1,13 @@
-"""How the question was read: the line above the list, and the notes above that."""
+"""How the question was read: the line above the list, and the words for its slots."""
 
 from typing import Any
 
-from bot.dialogue.state import Query
+from bot.dialogue.searching import diet_as_cuisine
+from bot.dialogue.state import Query, Spot
+from bot.query.slots import FILTERS
 from bot.replies.catalogue import Words
 from data.cuisines import cuisine_of_dish
-
-_MOST_STRETCHES = 6
+from data.features import features
 
 
 def _wanted(words: Words, word: str) -> str:
@@ -15,62 +16,62 @@ def _wanted(words: Words, word: str) -> str:
     return words("dish_and_cuisine", dish=shown, cuisine=cuisine.labels[words.language]) if cuisine else shown
 
 
+def _feature(words: Words, name: str, *, wanted: bool) -> str:
+    label = features()[name].labels[words.language]
+    return label if wanted else words("without_feature", feature=label)
+
+
+def value_label(words: Words, slot: str, value: Any) -> str:
+    """A slot's value. A choice such as `walk` is worded by the catalogue's `<slot>_<value>`."""
+    match slot, value:
+        case "wants", list():
+            return "/".join(_wanted(words, word) for word in value)
+        case "features", dict():
+            return words("comma").join(_feature(words, name, wanted=wanted) for name, wanted in value.items())
+        case "plug", str():
+            return words.plug(value)
+        case "open_at", str():
+            return value.partition("-")[2].replace("T", " ")
+        case _, list():
+            return "/".join(words.clip(word, 24) for word in value)
+        case _, bool():
+            return ""
+        case _, int() | float():
+            return words.figure(value)
+    return words.entries.get(f"{slot}_{value}") or words.clip(value, 24)
+
+
 def filter_labels(words: Words, query: Query) -> dict[str, str]:
-    """Each filter in force, by its slot."""
-    figure, per = words.figure, "kwh" if query.kind == "charger" else "person"
-    labels = {
-        "free_only": query.free_only and words("vacant"),
-        "charger_type": query.charger_type and words(query.charger_type),
-        "plug": query.plug and words.plug(query.plug),
-        "min_power_kw": query.min_power_kw and f"≥{figure(query.min_power_kw)} kW",
-        "near_food": query.near_food and words("near_food"),
-        "wants": query.wants and "/".join(_wanted(words, word) for word in query.wants),
-        "exclude": query.exclude
-        and words("excluding", list="/".join(words.clip(word, 24) for word in query.exclude)),
-        "min_rating": query.min_rating and f"★≥{figure(query.min_rating)}",
-        "price_min": query.price_min and words(f"price_per_{per}", bound=f"≥{figure(query.price_min)}"),
-        "price_max": words("no_charge")
-        if query.price_max == 0
-        else query.price_max and words(f"price_per_{per}", bound=f"≤{figure(query.price_max)}"),
-        "open_now": query.open_now and words("open"),
-    }
-    return {slot: label for slot, label in labels.items() if isinstance(label, str)}
+    """Each filter in force, by its slot. A catalogue may word one differently for a kind."""
+    labels = {}
+    if diet := diet_as_cuisine(query):
+        labels["features"] = _feature(words, diet, wanted=True)
+    for slot in FILTERS:
+        value = getattr(query, slot)
+        if slot == "price_max" and value == 0:
+            labels[slot] = words("no_charge")
+        elif value:
+            template = words.entries.get(f"filter_{slot}_{query.kind}") or words.entries[f"filter_{slot}"]
+            labels[slot] = template.format(value=value_label(words, slot, value))
+    return labels
+
+
+def spot_name(words: Words, spot: Spot) -> str | None:
+    return words(spot.saved_as) if spot.saved_as else spot.name
 
 
 def reading(words: Words, query: Query) -> str:
     filters = filter_labels(words, query)
-    name = query.centre and query.centre.name
-    return words.join(
-        [
-            name and words("around", name=words.clip(name, 30)),
-            not filters.keys() & {"charger_type", "wants"} and words(query.kind or "restaurant"),
-            *filters.values(),
-            words("within", radius=words.distance(query.radius)),
-            words(f"by_{query.sort}"),
-            query.unknown and words("unknown_view"),
-        ]
-    )
-
-
-def note_line(words: Words, key: str, values: dict[str, Any]) -> str:
-    match key:
-        case "unparsed":
-            stretches = [words("quoted", text=words.clip(stretch, 24)) for stretch in values["stretches"]]
-            values = {
-                "list": words("comma").join(stretches[:_MOST_STRETCHES])
-                + "…" * (len(stretches) > _MOST_STRETCHES)
-            }
-        case "clamped":
-            values = {name: words.distance(metres) for name, metres in values.items()}
-        case "old_position":
-            values = {"age": words.age(values["seconds"])}
-        case "no_such_order":
-            values = {"order": words(f"sort_{values['order']}")}
-        case "out_of_range":
-            values = values | {
-                "slot": words(f"slot_{values['slot']}"),
-                "value": words.figure(values["value"]),
-            }
-        case "not_for_kind":
-            values = {"slot": words(f"slot_{values['slot']}")}
-    return words(key, **values)
+    parts = []
+    if query.centre and (name := spot_name(words, query.centre)):
+        parts.append(words("around", name=words.clip(name, 30)))
+    if filters.keys().isdisjoint({"charger_type", "wants", "features"}):  # these name the kind themselves
+        parts.append(words(query.kind or "restaurant"))
+    parts += [
+        *filters.values(),
+        words("within", radius=words.distance(query.radius)),
+        words(f"by_{query.sort}"),
+    ]
+    if query.unknown:
+        parts.append(words("unknown_view"))
+    return words.join(parts)

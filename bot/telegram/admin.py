@@ -7,20 +7,21 @@ import shutil
 import time
 from contextlib import suppress
 from pathlib import Path
+from typing import Any
 
 import click
 from telegram import Document, Update
 from telegram.error import BadRequest, TelegramError
 
-from bot.cli.importing import IMPORT_OPTIONS, import_job
-from bot.dialogue.events import Button, Heading, Reply
-from bot.doctor import with_unsynced
+from bot.import_options import IMPORT_OPTIONS, import_job
 from bot.replies import reports
 from bot.replies.catalogue import Words
+from bot.replies.reply import Button, Heading, Reply
 from bot.settings import Settings
 from bot.telegram.handlers import Context, Handlers
 from bot.telegram.incoming import without_mention
 from bot.telegram.outgoing import deliver
+from bot.wiring import with_unsynced
 from data.errors import FileError
 from data.importing.apart import import_apart
 from data.importing.report import ImportJob, ImportReport
@@ -44,9 +45,9 @@ def _preview(words: Words, report: ImportReport, upload: str, datum: str | None)
     keyboard = []
     if datum:
         lines += ["", words("import_which_datum", datum=words(f"datum_{datum}"))]
-        keyboard = [
-            [Button("✓" * (d == datum) + words(f"datum_{d}"), f"import:{upload}:{d}")] for d in _DATUMS
-        ]
+        for choice in _DATUMS:
+            tick = "✓" if choice == datum else ""
+            keyboard.append([Button(tick + words(f"datum_{choice}"), f"import:{upload}:{choice}")])
     if report.removes_most:
         lines.insert(2, words("import_removes_most", count=report.removed))
     last = [
@@ -56,9 +57,23 @@ def _preview(words: Words, report: ImportReport, upload: str, datum: str | None)
     return Reply(lines, [*keyboard, last], in_place=True)
 
 
+def _options_in(caption: str) -> dict[str, Any]:
+    _, *arguments = shlex.split(caption.replace("—", "--"))  # phones turn two hyphens into a dash
+    command = click.Command("import", params=IMPORT_OPTIONS, add_help_option=False)
+    return command.make_context("import", arguments).params
+
+
+def _reason(error: Exception) -> str:
+    if isinstance(error, click.ClickException):
+        return error.format_message()
+    if isinstance(error, TelegramError):  # its message may hold the token
+        return type(error).__name__
+    return str(error)
+
+
 class Admin:
     def __init__(self, settings: Settings, handlers: Handlers) -> None:
-        self._settings, self._handlers, self._tools = settings, handlers, handlers.dialogue.tools
+        self._settings, self._handlers, self._tools = settings, handlers, handlers.conversation.tools
         self._uploads = settings.data_dir / "uploads"
 
     def _is_admin(self, update: Update) -> bool:
@@ -75,11 +90,13 @@ class Admin:
                 shutil.rmtree(folder, ignore_errors=True)
 
     async def status(self, update: Update, context: Context) -> None:
-        words, lines = await self._handlers.words(update), None
+        words = await self._handlers.words(update)
         if self._is_admin(update):
             listed = with_unsynced(await self._tools.store.read(list_sources), self._settings)
             lines = reports.source_lines(words, listed, self._tools.clock())
-        await deliver(update, Reply(lines or [words("admins_only")]), words)
+        else:
+            lines = [words("admins_only")]
+        await deliver(update, Reply(lines), words)
 
     async def _run(self, folder: Path, job: ImportJob, *, dry_run: bool) -> ImportReport:
         job = job.model_copy(
@@ -87,22 +104,15 @@ class Admin:
         )
         report = await import_apart(self._tools.store.path, job)
         if not report.applied:  # what is confirmed is what was last shown
-            (folder / "job.json").write_text(
-                job.model_copy(update={"remove_most": report.removes_most}).model_dump_json(), "utf-8"
-            )
+            shown = job.model_copy(update={"remove_most": report.removes_most})
+            (folder / "job.json").write_text(shown.model_dump_json(), "utf-8")
         return report
 
     async def _receive(self, update: Update, document: Document, caption: str, words: Words) -> Reply:
         upload = secrets.token_hex(8)
         folder = self._folder(update, upload)
         try:
-            arguments = shlex.split(caption.replace("—", "--"))[1:]  # phones turn two hyphens into a dash
-            options = (
-                click.Command("import", params=IMPORT_OPTIONS, add_help_option=False)
-                .make_context("import", arguments)
-                .params
-            )
-            job = import_job(folder / "file", document.file_name or "", 0, **options)
+            job = import_job(folder / "file", document.file_name or "", 0, **_options_in(caption))
             file = await document.get_file()
             folder.mkdir(parents=True)
             await file.download_to_drive(folder / "file")
@@ -111,15 +121,7 @@ class Admin:
             shutil.rmtree(folder, ignore_errors=True)
             if isinstance(error, BadRequest) and "too big" in error.message:
                 return Reply([words("import_too_large")])
-            reason = type(error).__name__ if isinstance(error, TelegramError) else str(error)
-            return Reply(
-                [
-                    words(
-                        "import_failed",
-                        reason=error.format_message() if isinstance(error, click.ClickException) else reason,
-                    )
-                ]
-            )
+            return Reply([words("import_failed", reason=_reason(error))])
         return _preview(words, report, upload, "wgs84" if report.assumed_wgs84 else None)
 
     async def upload(self, update: Update, context: Context) -> None:
@@ -128,7 +130,7 @@ class Admin:
         document = message.document or (message.reply_to_message and message.reply_to_message.document)
         if not self._is_admin(update):
             reply = Reply([words("admins_only")])
-        elif self._handlers.dialogue.options.demo:
+        elif self._handlers.conversation.options.demo:
             reply = Reply([words("import_in_demo")])
         elif not document:
             reply = Reply([words("import_how")])
@@ -136,9 +138,8 @@ class Admin:
             reply = Reply([words("import_too_large")])
         else:
             typing = self._handlers.typing_soon(update, context)
-            reply = await self._receive(
-                update, document, without_mention(message, message.caption or message.text or ""), words
-            )
+            caption = without_mention(message, message.caption or message.text or "")
+            reply = await self._receive(update, document, caption, words)
             typing.cancel()
         await deliver(update, reply, words)
 
@@ -170,7 +171,7 @@ class Admin:
         folder = self._folder(update, upload)
         known = (
             self._is_admin(update)
-            and not self._handlers.dialogue.options.demo
+            and not self._handlers.conversation.options.demo
             and (folder / "job.json").exists()
         )
         with suppress(TelegramError):

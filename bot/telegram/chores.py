@@ -6,9 +6,10 @@ from contextlib import suppress
 
 from telegram.error import BadRequest, Forbidden, TelegramError, TimedOut
 
-from bot.dialogue.engine import Dialogue
+from bot.conversation import Conversation
 from bot.dialogue.watching import due_alerts
 from bot.logs import describe, log
+from bot.replies.waiting import alert
 from bot.settings import Settings
 from bot.telegram.admin import Admin
 from bot.telegram.connection import Bot
@@ -27,39 +28,41 @@ _RETRY_CATALOGUE_S = 900
 
 async def repeat(chore: Callable[[], Awaitable[None]], every: float, stopping: asyncio.Event) -> None:
     """A chore that fails is logged, once while the cause stays the same, and tried again."""
-    last = None
+    last_cause = None
     while not stopping.is_set():
         try:
             await chore()
-            last = None
+            last_cause = None
         except Exception as error:
-            if last != (last := describe(error)):
-                log.warning("%s", last)
+            cause = describe(error)
+            if cause != last_cause:
+                log.warning("%s", cause)
+            last_cause = cause
         with suppress(TimeoutError):
             await asyncio.wait_for(stopping.wait(), every)
 
 
-async def send_alerts(dialogue: Dialogue, bot: Bot) -> None:
+async def send_alerts(conversation: Conversation, bot: Bot) -> None:
     async def send(watch: Watch, text: str) -> None:
         # Dropped first: a crash here may cost an alert, but can never double one.
-        await dialogue.users.write(people.drop_watch, watch)
+        await conversation.users.write(people.drop_watch, watch)
         try:
             await bot.send_message(watch.chat, text, rate_limit_args=AT_MOST_ONCE)
         except Forbidden:
-            await dialogue.users.write(people.drop_watches, watch.chat)
+            await conversation.users.write(people.drop_watches, watch.chat)
         except (BadRequest, TimedOut) as error:
             log.warning("An alert may not have arrived: %s", describe(error))
         except TelegramError:
-            await dialogue.users.write(people.add_watch, watch)
+            await conversation.users.write(people.add_watch, watch)
 
-    await asyncio.gather(
-        *[send(watch, text) async for watch, text in due_alerts(dialogue.tools, dialogue.users)]
-    )
+    tools = conversation.tools
+    due = [(watch, ending) async for watch, ending in due_alerts(tools, conversation.users)]
+    await asyncio.gather(*(send(watch, alert(watch, ending, tools.clock())) for watch, ending in due))
 
 
-async def tidy(dialogue: Dialogue, admin: Admin) -> None:
-    tools = dialogue.tools
-    await dialogue.expire()
+async def tidy(conversation: Conversation, admin: Admin) -> None:
+    tools = conversation.tools
+    await conversation.expire()
     await asyncio.to_thread(admin.prune)
     if tools.tiles:
         await asyncio.to_thread(tools.tiles.prune)

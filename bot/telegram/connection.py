@@ -22,6 +22,13 @@ REFUSED = "Telegram refused TELEGRAM_BOT_TOKEN; copy it again from @BotFather."
 Bot = ExtBot[Any]
 
 
+def _form(request: RequestData) -> aiohttp.FormData:
+    form = aiohttp.FormData(request.json_parameters)
+    for field, (name, content, content_type) in request.multipart_data.items():
+        form.add_field(field, content, filename=name, content_type=content_type)
+    return form
+
+
 class Transport(BaseRequest):
     """aiohttp in place of the default httpx, which spends more on a send than we do on a search."""
 
@@ -56,12 +63,7 @@ class Transport(BaseRequest):
         # Updates that wait at Telegram take none of our memory, and survive a crash.
         while url.endswith("/getUpdates") and self.backlog() > MAX_BACKLOG:
             await asyncio.sleep(0.02)
-        form = aiohttp.FormData(request_data.json_parameters) if request_data else None
-        for field, (name, content, content_type) in (
-            request_data.multipart_data.items() if request_data else ()
-        ):
-            assert form is not None
-            form.add_field(field, content, filename=name, content_type=content_type)
+        form = _form(request_data) if request_data else None
         seconds = read_timeout if isinstance(read_timeout, int | float) else TIMEOUT_S
         timeout = aiohttp.ClientTimeout(sock_connect=TIMEOUT_S, sock_read=seconds)
         try:

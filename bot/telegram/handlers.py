@@ -8,15 +8,17 @@ from telegram.constants import ChatAction
 from telegram.error import Forbidden, TelegramError
 from telegram.ext import ContextTypes
 
-from bot.dialogue.engine import COMMANDS, Dialogue
-from bot.dialogue.events import Event, Reply
-from bot.dialogue.sharing import offers
-from bot.dialogue.state import Spot
+from bot.conversation import Conversation
+from bot.dialogue.events import Event
+from bot.dialogue.understanding import is_command
 from bot.logs import describe, log
+from bot.replies.cards import Offer
 from bot.replies.catalogue import Words, words_for
+from bot.replies.reply import Reply
 from bot.telegram.incoming import event_of
 from bot.telegram.outgoing import body, deliver, inline_keyboard
 from data.errors import StoreError
+from data.sphere import Point
 from data.store import people
 
 Context = ContextTypes.DEFAULT_TYPE
@@ -27,18 +29,31 @@ _TURNS_AT_ONCE = 64
 
 def _is_foreign_command(event: Event) -> bool:
     """In a group, a command that we lack is some other bot's."""
-    name = (event.text or "").removeprefix("/").partition(" ")[0].lower()
-    return not event.private and (event.text or "").startswith("/") and name not in (*COMMANDS, "map")
+    if event.private or not event.text or not event.text.startswith("/"):
+        return False
+    name, _, _ = event.text[1:].partition(" ")
+    return not is_command(name.lower())
+
+
+def _article(number: int, offer: Offer) -> InlineQueryResultArticle:
+    text, _ = body(offer.lines)
+    return InlineQueryResultArticle(
+        str(number),
+        offer.title,
+        InputTextMessageContent(text),
+        description=offer.summary,
+        api_kwargs=inline_keyboard(offer.buttons),
+    )
 
 
 class Handlers:
-    def __init__(self, dialogue: Dialogue) -> None:
-        self.dialogue = dialogue
+    def __init__(self, conversation: Conversation) -> None:
+        self.conversation = conversation
         self._turns = asyncio.Semaphore(_TURNS_AT_ONCE)
 
     async def words(self, update: Update) -> Words:
         with suppress(StoreError):
-            return (await self.dialogue.begin(event_of(update)))[0].words
+            return await self.conversation.words(event_of(update))
         return words_for(event_of(update).language_code)
 
     async def _show_typing(self, update: Update) -> None:
@@ -60,7 +75,7 @@ class Handlers:
         async with self._turns:
             typing = self.typing_soon(update, context)
             try:
-                reply = await self.dialogue.handle(event)
+                reply = await self.conversation.handle(event)
             finally:
                 typing.cancel()
         if update.callback_query:
@@ -77,22 +92,12 @@ class Handlers:
     async def inline(self, update: Update, context: Context) -> None:
         asked = update.inline_query
         assert asked
-        turn, _ = await self.dialogue.begin(event_of(update))
-        if asked.location:
-            turn.session.position = Spot(lat=asked.location.latitude, lng=asked.location.longitude)
-        results = [
-            InlineQueryResultArticle(
-                str(number),
-                offer.title,
-                InputTextMessageContent(body(offer.lines)[0]),
-                description=offer.summary,
-                api_kwargs=inline_keyboard(offer.buttons),
-            )
-            for number, offer in enumerate(await offers(turn, asked.query))
-        ]
-        prompt = InlineQueryResultsButton(turn.words("inline_needs_position"), start_parameter="location")
+        position = Point(asked.location.latitude, asked.location.longitude) if asked.location else None
+        offers = await self.conversation.offers(event_of(update), asked.query, position)
+        results = [_article(number, offer) for number, offer in enumerate(offers.places)]
+        prompt = InlineQueryResultsButton(offers.words("inline_needs_position"), start_parameter="location")
         await asked.answer(
-            results, cache_time=0, is_personal=True, button=None if turn.session.position else prompt
+            results, cache_time=0, is_personal=True, button=None if offers.has_position else prompt
         )
 
     async def failed(self, update: object, context: Context) -> None:
@@ -102,13 +107,12 @@ class Handlers:
         chat = update.effective_chat if isinstance(update, Update) else None
         if isinstance(error, Forbidden) and chat:  # blocked, or put out of the group
             with suppress(StoreError):
-                await self.dialogue.users.write(people.drop_watches, chat.id)
+                await self.conversation.users.write(people.drop_watches, chat.id)
             return
         log.error("An update failed: %s", describe(error))
         if isinstance(update, Update) and not isinstance(error, TelegramError):
-            text = words_for(event_of(update).language_code)(
-                f"store_{error.fault}" if isinstance(error, StoreError) else "failed"
-            )
+            words = words_for(event_of(update).language_code)
+            text = words(f"store_{error.fault}" if isinstance(error, StoreError) else "failed")
             with suppress(TelegramError):
                 if update.callback_query:
                     await update.callback_query.answer(text, show_alert=True)

@@ -9,9 +9,16 @@ from telegram.constants import ChatType
 from bot.dialogue.events import Event
 from data.sphere import Point
 
+_BARE_COMMAND = re.compile(r"/\w+(?:\s|$)")  # addressed to no bot by name
+
 
 def _mention(message: Message) -> re.Pattern[str]:
     return re.compile(rf"@{re.escape(message.get_bot().username)}(?![A-Za-z0-9_])", re.IGNORECASE)
+
+
+def _replies_to_us(message: Message) -> bool:
+    author = message.reply_to_message.from_user if message.reply_to_message else None
+    return author is not None and author.id == message.get_bot().id
 
 
 def is_live_move(update: Update) -> bool:
@@ -28,8 +35,7 @@ def is_for_us(update: Update) -> bool:
     text = message.text or message.caption or ""
     if message.chat.type == ChatType.PRIVATE or _mention(message).search(text):
         return True
-    replied = message.reply_to_message and message.reply_to_message.from_user
-    return bool(re.match(r"/\w+(?:\s|$)", text) or (replied and replied.id == message.get_bot().id))
+    return bool(_BARE_COMMAND.match(text)) or _replies_to_us(message)
 
 
 def without_mention(message: Message, text: str) -> str:
@@ -44,7 +50,10 @@ def event_of(update: Update) -> Event:
     event = Event(user.id, chat.id if chat else user.id, private=private, language_code=user.language_code)
     if update.callback_query:
         return replace(event, button=update.callback_query.data or "")
-    if message and (location := message.venue.location if message.venue else message.location):
+    if message is None:
+        return event
+    location = message.venue.location if message.venue else message.location
+    if location:
         return replace(
             event,
             position=Point(location.latitude, location.longitude),
@@ -52,8 +61,6 @@ def event_of(update: Update) -> Event:
             is_pin=not (location.live_period or is_live_move(update)),
             silent=is_live_move(update),
         )
-    return (
-        replace(event, text=without_mention(message, message.text) or "/help")
-        if message and message.text
-        else event
-    )
+    if message.text:  # a mention and nothing else asks what the bot is for
+        return replace(event, text=without_mention(message, message.text) or "/help")
+    return event

@@ -2,12 +2,12 @@
 
 from typing import Any
 
-from telegram import Message, Update
+from telegram import Chat, Message, Update
 from telegram.constants import ChatType, MessageLimit
 from telegram.error import BadRequest
 
-from bot.dialogue.events import Button, Heading, Reply
 from bot.replies.catalogue import Words
+from bot.replies.reply import Button, Heading, Reply
 
 
 def _units(text: str) -> int:
@@ -44,32 +44,39 @@ def _location_keyboard(reply: Reply, words: Words) -> dict[str, Any]:
     return {"reply_markup": {"keyboard": keys, "resize_keyboard": True, "one_time_keyboard": True}}
 
 
+def _quoting(update: Update, chat: Chat) -> dict[str, Any]:
+    """In a group the answer hangs on its question, so that members can tell whose it is."""
+    asked = update.effective_message
+    if chat.type == ChatType.PRIVATE or asked is None:
+        return {}
+    return {"reply_parameters": {"message_id": asked.id, "allow_sending_without_reply": True}}
+
+
+async def _edited(message: Message, text: str, options: dict[str, Any]) -> bool:
+    """False where the message is gone or too old to edit."""
+    try:
+        await message.edit_text(text, api_kwargs=options)
+    except BadRequest as error:
+        return "not modified" in error.message
+    return True
+
+
 async def deliver(update: Update, reply: Reply, words: Words) -> None:
+    """Send a reply, or put it in place of the message whose button was pressed."""
     chat, pressed = update.effective_chat, update.callback_query
     if chat is None or (reply.notice and pressed):
         return
-    private = chat.type == ChatType.PRIVATE
-    asks = reply.asks_location and private
-    markup = _location_keyboard(reply, words) if asks else inline_keyboard(reply.buttons)
-    # In a group the answer hangs on its question, so that members can tell whose it is.
-    asked = update.effective_message
-    quoting = (
-        {}
-        if private or asked is None
-        else {"reply_parameters": {"message_id": asked.id, "allow_sending_without_reply": True}}
-    )
     if reply.picture:
         caption, entities = body(reply.lines, MessageLimit.CAPTION_LENGTH)
-        await chat.send_photo(reply.picture, caption, api_kwargs={"caption_entities": entities} | quoting)
+        photo_options = {"caption_entities": entities} | _quoting(update, chat)
+        await chat.send_photo(reply.picture, caption, api_kwargs=photo_options)
         return
     text, entities = body(reply.lines)
-    style: dict[str, Any] = {"entities": entities, "link_preview_options": {"is_disabled": True}}
-    if reply.in_place and pressed and isinstance(pressed.message, Message) and not asks:
-        try:
-            await pressed.message.edit_text(text, api_kwargs=markup | style)
-            return
-        except BadRequest as error:
-            if "not modified" in error.message:
-                return
-            # The message is gone or too old to edit, so the answer comes as a new one.
-    await chat.send_message(text, api_kwargs=markup | style | quoting)
+    options: dict[str, Any] = {"entities": entities, "link_preview_options": {"is_disabled": True}}
+    if reply.asks_location and chat.type == ChatType.PRIVATE:
+        await chat.send_message(text, api_kwargs=options | _location_keyboard(reply, words))
+        return
+    options |= inline_keyboard(reply.buttons)
+    replaced = pressed.message if pressed and reply.in_place else None
+    if not (isinstance(replaced, Message) and await _edited(replaced, text, options)):
+        await chat.send_message(text, api_kwargs=options | _quoting(update, chat))

@@ -12,6 +12,7 @@ from telegram.ext import BaseRateLimiter
 AT_MOST_ONCE = "at most once"  # a send that timed out may have arrived
 _TRIES = 5
 _BACKOFF_S = 0.5
+_MARGIN = 1.04  # keeps a little under the rate, as timers wake late and in bunches
 
 
 class Allowance:
@@ -40,9 +41,7 @@ class Pacer(BaseRateLimiter[str]):
 
     def __init__(self, per_second: float) -> None:
         self._paced = bool(per_second)
-        self._overall = Allowance(
-            1.04 / (per_second or 1), 1
-        )  # a little under, as timers wake late and in bunches
+        self._overall = Allowance(_MARGIN / per_second if per_second else 0, 1)
         self._private = Allowance(1, 5)
         self._groups = Allowance(4, 5)  # 5 + 15 is the 20 a minute that a group may get
 
@@ -53,7 +52,9 @@ class Pacer(BaseRateLimiter[str]):
         """Holds nothing to close."""
 
     async def _await_turn(self, chat: int) -> None:
-        for allowance, key in ((self._groups if chat < 0 else self._private, chat), (self._overall, None)):
+        is_group = chat < 0
+        of_chat = self._groups if is_group else self._private
+        for allowance, key in ((of_chat, chat), (self._overall, None)):
             if wait := allowance.take(key):
                 await asyncio.sleep(wait)
 
@@ -67,7 +68,8 @@ class Pacer(BaseRateLimiter[str]):
         rate_limit_args: str | None,
     ) -> Any:
         is_message = "chat_id" in data and endpoint != "sendChatAction"
-        for attempt in range(_TRIES - 1 if is_message or endpoint == "getFile" else 0):
+        retries = _TRIES - 1 if is_message or endpoint == "getFile" else 0
+        for attempt in range(retries):
             if is_message and self._paced:
                 await self._await_turn(int(data["chat_id"]))
             try:

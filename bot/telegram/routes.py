@@ -10,7 +10,7 @@ from pydantic import AwareDatetime, BaseModel, ConfigDict, Field, ValidationErro
 from telegram import Update
 from telegram.ext import Application
 
-from bot.dialogue.engine import Dialogue
+from bot.conversation import Conversation
 from bot.logs import log
 from bot.settings import Settings
 from data.errors import NearbyError, StoreError
@@ -52,12 +52,12 @@ def _error(code: int, message: str) -> web.Response:
 
 
 class Routes:
-    def __init__(self, settings: Settings, dialogue: Dialogue, app: App) -> None:
-        self._settings, self._dialogue, self._app = settings, dialogue, app
+    def __init__(self, settings: Settings, conversation: Conversation, app: App) -> None:
+        self._settings, self._conversation, self._app = settings, conversation, app
 
     async def health(self, request: web.Request) -> web.Response:
         try:
-            for store in (self._dialogue.tools.store, self._dialogue.users):
+            for store in (self._conversation.tools.store, self._conversation.users):
                 await store.read(lambda db: db.execute("select count(*) from _sqlite_migrations").fetchone())
         except StoreError as error:
             return web.json_response({"ok": False, "error": f"a database is {error.fault}"}, status=503)
@@ -83,7 +83,7 @@ class Routes:
             )
             for count in push.stations
         ]
-        tools = self._dialogue.tools
+        tools = self._conversation.tools
         try:
             outcomes = await tools.store.write(status.report, statuses, tools.clock())
         except StoreError as error:
@@ -109,7 +109,7 @@ class Routes:
     async def listen(self, stack: AsyncExitStack) -> None:
         """Opens no port unless a setting calls for one."""
         settings = self._settings
-        takes_pushes = settings.push_token and not self._dialogue.options.demo
+        takes_pushes = settings.push_token and not self._conversation.options.demo
         if not (settings.listen or settings.webhook_url or takes_pushes):
             return
         site = web.Application(client_max_size=MAX_BODY_BYTES)

@@ -10,7 +10,7 @@ from telegram import BotCommand
 from telegram.error import Conflict, TelegramError
 from telegram.ext import Application, CallbackQueryHandler, InlineQueryHandler, MessageHandler, filters
 
-from bot.dialogue.engine import COMMANDS
+from bot.dialogue.understanding import COMMANDS
 from bot.language.lexicon import lexicon
 from bot.logs import log
 from bot.replies.catalogue import words_for
@@ -93,8 +93,8 @@ async def serve(settings: Settings, *, demo: bool = False) -> None:
         asyncio.get_running_loop().add_signal_handler(number, stopping.set)
     async with AsyncExitStack() as stack:
         stack.enter_context(sole_use(settings.data_dir / "demo" if demo else settings.data_dir))
-        dialogue = await stack.enter_async_context(open_dialogue(settings, demo=demo, can_alert=True))
-        handlers, http = Handlers(dialogue), Http(Patience(), settings.contact)
+        conversation = await stack.enter_async_context(open_dialogue(settings, demo=demo, can_alert=True))
+        handlers, http = Handlers(conversation), Http(Patience(), settings.contact)
         admin = Admin(settings, handlers)
         app = _build(bot, handlers, admin)
         transport.backlog = lambda: app.update_queue.qsize() + app.update_processor.current_concurrent_updates
@@ -102,7 +102,7 @@ async def serve(settings: Settings, *, demo: bool = False) -> None:
         stack.push_async_callback(transport.shutdown)
         with explained(settings):
             await stack.enter_async_context(app)
-            await Routes(settings, dialogue, app).listen(stack)
+            await Routes(settings, conversation, app).listen(stack)
             await _set_menus(bot)
             await app.start()
             stack.push_async_callback(_finish, app)
@@ -113,20 +113,20 @@ async def serve(settings: Settings, *, demo: bool = False) -> None:
             "Serving @%s by %s%s",
             bot.username,
             "webhook" if settings.webhook_url else "polling",
-            ", demo data" * demo,
+            ", demo data" if demo else "",
         )
         async with asyncio.TaskGroup() as tasks:
             tasks.create_task(
-                chores.repeat(partial(chores.send_alerts, dialogue, bot), chores.ALERTS_EVERY_S, stopping)
+                chores.repeat(partial(chores.send_alerts, conversation, bot), chores.ALERTS_EVERY_S, stopping)
             )
             tasks.create_task(
-                chores.repeat(partial(chores.tidy, dialogue, admin), chores.TIDY_EVERY_S, stopping)
+                chores.repeat(partial(chores.tidy, conversation, admin), chores.TIDY_EVERY_S, stopping)
             )
             refused = tasks.create_task(transport.token_refused.wait())
             refused.add_done_callback(lambda _: stopping.set())
             feeds = [] if demo else configured_feeds(settings)
             syncs = [
-                tasks.create_task(chores.keep_synced(feed, http, dialogue.tools, settings, stopping))
+                tasks.create_task(chores.keep_synced(feed, http, conversation.tools, settings, stopping))
                 for feed in feeds
             ]
             await stopping.wait()

@@ -15,6 +15,7 @@ from data.store.rows import add_places
 from data.store.status import observe
 
 CENTRE = Point(30.2741, 120.1551)
+CENTRE_NAME = "杭州武林"
 _ZONE = "Asia/Shanghai"
 _METRES_PER_DEGREE = 111_195
 

@@ -4,6 +4,7 @@ import sqlite3
 from typing import NamedTuple
 
 from data.errors import StoreError
+from data.model import Key
 from data.store.database import transaction
 
 _CARDS_PER_USER = 200
@@ -20,11 +21,27 @@ class Watch(NamedTuple):
     fast: bool
     expires_at: float
 
+    @property
+    def key(self) -> Key:
+        return self.source, self.id
 
-def load(db: sqlite3.Connection, user: int, chat: int, card: str | None, since: float) -> list[str | None]:
+
+class Held(NamedTuple):
+    profile: str | None
+    session: str | None
+    card: str | None
+
+
+class NewCard(NamedTuple):
+    id: str
+    body: str
+    saved_at: float
+
+
+def load(db: sqlite3.Connection, user: int, chat: int, card: str | None, since: float) -> Held:
     """A person's profile, their session in a chat, and one card if it is theirs and from that chat."""
-    return list(
-        db.execute(
+    return Held(
+        *db.execute(
             """select (select body from profiles where user = :user),
             (select body from sessions where user = :user and chat = :chat and saved_at >= :since),
             (select body from cards where id = :card and user = :user and chat = :chat
@@ -41,14 +58,16 @@ def save(
     now: float,
     profile: str | None,
     session: str,
-    card: tuple[str, str, float] | None,
+    card: NewCard | None,
 ) -> None:
     with transaction(db):
         if profile is not None:
             db.execute("insert or replace into profiles values (?, ?)", (user, profile))
         db.execute("insert or replace into sessions values (?, ?, ?, ?)", (user, chat, session, now))
         if card:
-            db.execute("insert into cards values (?, ?, ?, ?, ?)", (card[0], user, chat, *card[1:]))
+            db.execute(
+                "insert into cards values (?, ?, ?, ?, ?)", (card.id, user, chat, card.body, card.saved_at)
+            )
 
 
 def count_cards(db: sqlite3.Connection, user: int) -> int:
@@ -65,7 +84,8 @@ def watches(db: sqlite3.Connection, user: int | None = None) -> list[Watch]:
 
 
 def drop_watch(db: sqlite3.Connection, watch: Watch) -> None:
-    db.execute("delete from watches where user = ? and chat = ? and source = ? and id = ?", watch[:4])
+    identity = (watch.user, watch.chat, *watch.key)
+    db.execute("delete from watches where user = ? and chat = ? and source = ? and id = ?", identity)
 
 
 def drop_watches(db: sqlite3.Connection, chat: int) -> None:
@@ -74,7 +94,8 @@ def drop_watches(db: sqlite3.Connection, chat: int) -> None:
 
 def _empty_log(db: sqlite3.Connection) -> bool:
     """Old pages linger in the write-ahead log until it is cut to nothing."""
-    return not db.execute("pragma wal_checkpoint(truncate)").fetchone()[0]
+    was_blocked, _, _ = db.execute("pragma wal_checkpoint(truncate)").fetchone()
+    return not was_blocked
 
 
 def expire(db: sqlite3.Connection, before: float) -> None:

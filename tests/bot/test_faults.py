@@ -14,6 +14,7 @@ import pytest
 from benchmarks.country import CITIES, write_country
 from benchmarks.load import converse
 from bot.dialogue.watching import due_alerts
+from bot.replies.waiting import alert
 from bot.telegram.ordering import FLOOD_BURST
 from bot.telegram.pacing import Allowance
 from data.model import Status
@@ -149,7 +150,8 @@ async def test_a_watch_expires_and_a_known_wait_is_a_range(talk, store):
     dialogue = talk.dialogue
     assert [text async for _, text in due_alerts(dialogue.tools, dialogue.users)] == []
     store.clock.advance(121)
-    assert ["到期" in text async for _, text in due_alerts(dialogue.tools, dialogue.users)] == [True]
+    due = due_alerts(dialogue.tools, dialogue.users)
+    assert ["到期" in alert(watch, ending, store.clock()) async for watch, ending in due] == [True]
 
 
 async def test_searches_answer_during_an_import_and_a_kill_leaves_the_old_data(store, tmp_path):

@@ -1,0 +1,135 @@
+"""The way of a message: load what is remembered, act, word the outcome, and save before it is told.
+
+Front ends talk to this, and only translate.
+"""
+
+import secrets
+from typing import NamedTuple
+
+from bot.dialogue import buttons
+from bot.dialogue.acts import Act, Move, Nothing
+from bot.dialogue.engine import carry_out
+from bot.dialogue.events import Event
+from bot.dialogue.outcomes import Told
+from bot.dialogue.sharing import places_to_share
+from bot.dialogue.state import Card, Profile, Query, Session, Spot
+from bot.dialogue.turn import SOC_KEPT_S, Options, Turn
+from bot.dialogue.understanding import understand
+from bot.replies.cards import Offer, offer
+from bot.replies.catalogue import Words, words_for
+from bot.replies.render import render
+from bot.replies.reply import Reply
+from bot.replies.scene import Scene
+from data.sphere import Point
+from data.store import people
+from data.store.database import Database
+from data.text import one_line
+from tools.context import Tools
+
+
+class Offers(NamedTuple):
+    places: list[Offer]
+    words: Words
+    has_position: bool
+
+
+def _scene(turn: Turn) -> Scene:
+    return Scene(words_for(turn.language), turn.now, turn.options, turn.event.private)
+
+
+def _shared_spot(turn: Turn, position: Point) -> Spot:
+    event = turn.event
+    name = one_line(event.place_name, 100) if event.place_name else None
+    return Spot(lat=position.lat, lng=position.lng, name=name, at=turn.now, pin=event.is_pin)
+
+
+def _pressed(turn: Turn, card: Card | None, number: str) -> Act:
+    actions = {str(index): action for index, action in enumerate(card.actions)} if card else {}
+    if card is None or number not in actions:  # expired, forged or someone else's: all are told the same
+        turn.leave_no_trace = True
+        return Nothing(Told.BUTTON_EXPIRED)
+    turn.query = card.query or Query()
+    return buttons.restored(*actions[number])
+
+
+def _card_for(turn: Turn, reply: Reply) -> people.NewCard | None:
+    """Stores the acts of a reply's buttons, and points each button to its own."""
+    card_id, card = secrets.token_urlsafe(9), Card(query=turn.card_query)
+    for row in reply.buttons:
+        for index, button in enumerate(row):
+            if button.act is not None:
+                row[index] = button._replace(data=f"{card_id}:{len(card.actions)}")
+                card.actions.append(buttons.stored(button.act))
+    if not card.actions:
+        return None
+    # A card expires with the position in it, however often it is pressed.
+    centre = card.query.centre if card.query else None
+    return people.NewCard(card_id, card.to_json(), saved_at=centre.at if centre and centre.at else turn.now)
+
+
+class Conversation:
+    def __init__(self, tools: Tools, users: Database, options: Options) -> None:
+        self.tools, self.users, self.options = tools, users, options
+
+    def _kept_since(self, now: float) -> float:
+        return now - self.options.keep_hours * 3600
+
+    async def _begin(self, event: Event) -> tuple[Turn, Card | None]:
+        now = self.tools.clock()
+        since, card_id = self._kept_since(now), event.button and event.button.partition(":")[0]
+        held = await self.users.read(people.load, event.user, event.chat, card_id, since)
+        session = Session.model_validate_json(held.session or "{}")
+        if session.position and (session.position.at or now) < since:
+            session.position = None
+        if session.soc and session.soc.said_at < now - SOC_KEPT_S:
+            session.soc = None
+        profile = Profile.model_validate_json(held.profile or "{}")
+        tools = self.tools.for_one_reply()
+        turn = Turn(event, tools, self.users, self.options, now, profile, session, session.query or Query())
+        return turn, Card.model_validate_json(held.card) if held.card else None
+
+    async def _save(self, turn: Turn, profile_before: str, card: people.NewCard | None) -> None:
+        if turn.leave_no_trace:
+            return
+        profile = turn.profile.to_json()
+        changed_profile = None if profile == profile_before else profile
+        event, session = turn.event, turn.session.to_json()
+        await self.users.write(people.save, event.user, event.chat, turn.now, changed_profile, session, card)
+
+    async def handle(self, event: Event) -> Reply | None:
+        """None where the event calls for no answer."""
+        turn, card = await self._begin(event)
+        profile_before = turn.profile.to_json()
+        act: Act
+        if event.position and event.silent:
+            turn.session.position = _shared_spot(turn, event.position)
+            await self._save(turn, profile_before, None)
+            return None
+        if event.position:
+            act = Move(_shared_spot(turn, event.position))
+        elif event.button is not None:
+            act = _pressed(turn, card, event.button.partition(":")[2])
+        else:
+            act = await understand(turn, (event.text or "").strip())
+        outcome = await carry_out(turn, act)
+        reply = render(_scene(turn), outcome, turn.notes)
+        reply.query, reply.unparsed = turn.slots_in_force(), turn.unparsed
+        await self._save(turn, profile_before, _card_for(turn, reply))
+        return reply
+
+    async def words(self, event: Event) -> Words:
+        """The catalogue of the language that this person is answered in."""
+        turn, _ = await self._begin(event)
+        return words_for(turn.language)
+
+    async def offers(self, event: Event, text: str, position: Point | None) -> Offers:
+        """Places to send into another chat."""
+        turn, _ = await self._begin(event)
+        if position:
+            turn.session.position = Spot(lat=position.lat, lng=position.lng)
+        scene = _scene(turn)
+        found = [offer(scene, item) for item in await places_to_share(turn, text.strip())]
+        return Offers(found, scene.words, has_position=turn.session.position is not None)
+
+    async def expire(self) -> None:
+        await self.users.write(people.expire, self._kept_since(self.tools.clock()))

@@ -1,0 +1,129 @@
+"""Names against what is really there: on the page, nearby, and then by spelling and by pinyin."""
+
+from collections.abc import Iterable
+from dataclasses import replace
+
+from bot.dialogue.notes import Respelt, Unmatched
+from bot.dialogue.searching import arguments
+from bot.dialogue.state import Query
+from bot.dialogue.turn import Turn
+from bot.language.meanings import Mark
+from bot.language.reading import Candidate, Reading
+from bot.language.slips import is_listed, listed_parts, meant_among, meant_among_listed
+from bot.query.slots import Slots
+from data.model import Key, Kind, Place
+from data.text import is_han, words
+from tools.locate import names_around, stored_places
+from tools.nearest import nearest
+from tools.searching import AMAP_SOURCE, look_up
+
+_MOST_CANDIDATES = 2  # each costs a look through the places around
+
+
+def _holds(text: str | None, name: str) -> bool:
+    """In Latin letters only whole words count: "ring" is not in "Spring"."""
+    key = words(name)
+    return bool(key) and (key if is_han(key[0]) else f" {key} ") in f" {words(text or '')} "
+
+
+def _goes_by(place: Place, candidate: Candidate) -> bool:
+    """An everyday word must be the whole of a name, or it would be found in many."""
+    names = [place.name or "", *(place.aliases or "").split(";")]
+    if candidate.is_ordinary:
+        return words(candidate.name) in map(words, names)
+    return any(_holds(name, candidate.name) for name in names)
+
+
+async def kinds_named(turn: Turn, candidate: Candidate) -> set[Kind]:
+    """The kinds of the stored places that go by a name."""
+    position = turn.session.position
+    found = await stored_places(turn.tools, candidate.name, position.point if position else None)
+    return {one.place.kind for one in found if _goes_by(one.place, candidate)}
+
+
+async def on_the_page(turn: Turn, names: Iterable[str]) -> tuple[Key, str] | None:
+    """The first place shown that has one of these in its name or cuisine, and which one."""
+    hits = [await look_up(turn.tools, key) for key in turn.session.shown if key[0] != AMAP_SOURCE]
+    for name in names:
+        for hit in filter(None, hits):
+            if _holds(hit.place.name, name) or _holds(hit.place.category, name):
+                return (hit.source, hit.place.id), name
+    return None
+
+
+def _with(reading: Reading, used: str, **slots: object) -> Reading:
+    unparsed = [stretch for stretch in reading.unparsed if stretch != used]
+    return replace(reading, stated=Slots.model_validate(reading.stated.given() | slots), unparsed=unparsed)
+
+
+async def _as_part_of_a_search(turn: Turn, reading: Reading, candidate: Candidate) -> Reading:
+    kinds, stated = await kinds_named(turn, candidate), reading.stated
+    if "landmark" in kinds and not stated.near:
+        return _with(reading, candidate.name, near=candidate.name)
+    if (stated.kind or turn.query.kind) in kinds and not stated.wants:
+        return _with(reading, candidate.name, wants=[candidate.name])
+    return reading
+
+
+async def _as_the_whole_message(turn: Turn, reading: Reading, candidate: Candidate) -> Reading:
+    name, position = candidate.name, turn.session.position
+    kinds = await kinds_named(turn, candidate)
+    if position is None:
+        return replace(_with(reading, name, near=name), marks=frozenset({Mark.IS_HERE})) if kinds else reading
+    if not kinds:
+        meant = meant_among(name, await names_around(turn.tools, "restaurant", position.point))
+        if meant is None:
+            return reading
+        turn.notes.append(Respelt(name, meant))
+        return replace(_with(reading, name, kind="restaurant", wants=[meant]), fresh=True)
+    if "restaurant" in kinds and "landmark" not in kinds:
+        return replace(_with(reading, name, kind="restaurant", wants=[name]), fresh=True)
+    return _with(reading, name, near=name)
+
+
+async def with_real_names(turn: Turn, reading: Reading) -> Reading:
+    """A stretch that the parser could not place is a shop or a landmark, if one goes by that name."""
+    candidates = [candidate for candidate in reading.candidates if candidate.name in reading.unparsed]
+    if not reading.stated.given():
+        is_whole_message = len(candidates) == len(reading.unparsed) == 1
+        return await _as_the_whole_message(turn, reading, candidates[0]) if is_whole_message else reading
+    likely = [one for one in candidates if not one.is_ordinary or " " in one.name]
+    for candidate in likely[:_MOST_CANDIDATES]:
+        reading = await _as_part_of_a_search(turn, reading, candidate)
+    return reading
+
+
+async def _is_there(turn: Turn, query: Query, word: str) -> bool:
+    """Whether it matches anything at all that a search of this kind could reach."""
+    bare = Query(kind=query.kind, centre=query.centre, wants=[word], any_plug=True)
+    return await nearest(turn.tools, arguments(turn, bare), query.traits.max_radius_m) is not None
+
+
+async def _what_is_meant(turn: Turn, query: Query, word: str) -> str | None:
+    """The word to look for in place of one that matches nothing; None to leave it out."""
+    assert query.kind and query.centre
+    real_names = await names_around(turn.tools, query.kind, query.centre.point)
+    if meant := meant_among(word, real_names) or meant_among_listed(word):
+        turn.notes.append(Respelt(word, meant))
+        return meant
+    parts = listed_parts(word)
+    found = [part for part in parts if await _is_there(turn, query, part)]
+    part = next(iter(found + parts), None)
+    turn.notes.append(Unmatched(word, query.traits.max_radius_m, part))
+    turn.unparsed.append(word)
+    return part
+
+
+async def with_matching_words(turn: Turn, query: Query) -> Query:
+    """A wanted word that is in no list, and matches nothing, must not empty the list unsaid."""
+    wants: list[str] = []
+    for word in query.wants or ():
+        if is_listed(word) or await _is_there(turn, query, word):
+            wants.append(word)
+        elif not query.near and "landmark" in await kinds_named(turn, Candidate(word, is_ordinary=True)):
+            return query.changed(
+                near=word, centre=None, wants=[w for w in query.wants or () if w != word] or None
+            )
+        elif meant := await _what_is_meant(turn, query, word):
+            wants.append(meant)
+    return query.changed(wants=list(dict.fromkeys(wants)) or None)

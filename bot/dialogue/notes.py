@@ -1,0 +1,150 @@
+"""What a reply must say about how the question was taken, whatever its outcome."""
+
+from dataclasses import dataclass
+from enum import StrEnum, auto
+from typing import Any
+
+from bot.dialogue.state import Car, Spot
+from bot.language.meanings import Unsupported
+from bot.query.kinds import Sort
+
+
+class Remark(StrEnum):
+    """The notes that need no details."""
+
+    FREE_AS_VACANT = auto()
+    COMPANY = auto()
+    LOW_BATTERY = auto()
+    NONE_KNOWN_VACANT = auto()
+    NO_MORE = auto()
+    AMAP_MISSING = auto()
+    AMAP_PARTIAL = auto()
+    NO_PRICES = auto()
+    BY_PRICES_NEARBY = auto()
+    SHARED_BILL = auto()
+    CARD_FOR_QUESTION = auto()
+
+
+@dataclass(frozen=True)
+class Unparsed:
+    stretches: list[str]
+
+
+@dataclass(frozen=True)
+class Respelt:
+    typed: str
+    taken: str
+
+
+@dataclass(frozen=True)
+class Unmatched:
+    """Nothing within the radius goes by this word, so a part of it was looked for, or it was left out."""
+
+    word: str
+    radius_m: int
+    part: str | None
+
+
+@dataclass(frozen=True)
+class NotApplied:
+    """Slots that were understood, with their values."""
+
+    slots: dict[str, Any]
+
+
+@dataclass(frozen=True)
+class NotSupported:
+    what: Unsupported
+
+
+@dataclass(frozen=True)
+class OutOfRange:
+    slot: str
+    value: float
+
+
+@dataclass(frozen=True)
+class NotForKind:
+    slot: str
+
+
+@dataclass(frozen=True)
+class NoSuchOrder:
+    order: Sort
+
+
+@dataclass(frozen=True)
+class Clamped:
+    asked_m: int
+    used_m: int
+
+
+@dataclass(frozen=True)
+class OldPosition:
+    seconds: float
+
+
+@dataclass(frozen=True)
+class DatumCorrected:
+    metres: int
+    before: Spot
+
+
+@dataclass(frozen=True)
+class Geocoded:
+    credit: str | None
+
+
+@dataclass(frozen=True)
+class CarRemembered:
+    car: Car
+
+
+@dataclass(frozen=True)
+class CarPlugOnly:
+    plug: str
+
+
+@dataclass(frozen=True)
+class AssumedNeed:
+    kwh: float
+
+
+@dataclass(frozen=True)
+class AssumedStay:
+    minutes: float
+
+
+@dataclass(frozen=True)
+class EstimatedStay:
+    minutes: float
+    rough: bool
+
+
+@dataclass(frozen=True)
+class MealPlan:
+    minutes: int
+    eating_minutes: int
+
+
+Note = (
+    Remark
+    | Unparsed
+    | Respelt
+    | Unmatched
+    | NotApplied
+    | NotSupported
+    | OutOfRange
+    | NotForKind
+    | NoSuchOrder
+    | Clamped
+    | OldPosition
+    | DatumCorrected
+    | Geocoded
+    | CarRemembered
+    | CarPlugOnly
+    | AssumedNeed
+    | AssumedStay
+    | EstimatedStay
+    | MealPlan
+)

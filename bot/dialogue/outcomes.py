@@ -1,0 +1,256 @@
+"""What a turn comes to, with no wording in it. `bot.replies` turns each into lines and buttons."""
+
+from dataclasses import dataclass, field
+from enum import StrEnum, auto
+from typing import TYPE_CHECKING, Literal, NamedTuple
+
+from bot.dialogue.state import Car, Fact, Profile, Query, SavedPlace, Session, Spot, StateOfCharge
+from bot.language.meanings import Unsupported
+from bot.query.slots import Slots
+from data.model import Key
+from data.store.people import Watch
+from tools.schemas import Charge, Charger, Estimate, Restaurant
+
+if TYPE_CHECKING:  # Pillow is loaded only when a picture is wanted
+    from tools.picture import Picture
+
+Found = Charger | Restaurant
+Service = Literal["amap", "geocoder", "tiles"]
+
+
+class Told(StrEnum):
+    """The outcomes that need no details."""
+
+    NOT_UNDERSTOOD = auto()
+    UNKNOWN_COMMAND = auto()
+    TOO_LONG = auto()
+    LINK_UNREADABLE = auto()
+    BAD_COORDINATES = auto()
+    CAR_NOT_UNDERSTOOD = auto()
+    BUTTON_EXPIRED = auto()
+    NO_LIST_YET = auto()
+    NONE_CHARGER = auto()
+    NO_CAR = auto()
+    DATUM_NOT_HERE = auto()
+    SAVED_ONLY_PRIVATE = auto()
+    WATCH_TELEGRAM_ONLY = auto()
+    WATCH_LIMIT = auto()
+    WHICH_KIND = auto()
+    COURTESY = auto()
+    DECLINED = auto()
+    NEVER_MIND = auto()
+    STARTED_OVER = auto()
+    CAR_FORGOTTEN = auto()
+    FORGOTTEN = auto()
+
+
+class RoughAnswer(NamedTuple):
+    """The estimate for a question about charging, where no station is at hand."""
+
+    charge: Charge
+    estimate: Estimate
+
+
+class NearMiss(NamedTuple):
+    """The nearest place that would match, but for the radius or for some filters."""
+
+    item: Found
+    dropped: tuple[str, ...]  # the slots that exclude it; `any_plug` stands for the car's plug
+    radius_m: int | None  # that would reach it; None where no search reaches so far
+
+
+class Unjudged(NamedTuple):
+    total: int
+    nearest: list[Found]
+
+
+@dataclass(frozen=True)
+class Listed:
+    query: Query
+    items: list[Found]
+    total: int
+    charge: Charge
+    car_plug: str | None  # that narrowed the search
+    unjudged: Unjudged | None
+    food_beside: dict[Key, Found] = field(default_factory=dict)
+    near_misses: list[NearMiss] = field(default_factory=list)  # of an empty list
+    rough_answer: RoughAnswer | None = None
+    station: tuple[Key, Query] | None = None  # where the car charges meanwhile, and the search that found it
+
+
+@dataclass(frozen=True)
+class Detail:
+    query: Query
+    item: Found
+    centre: Spot | None
+    charge: Charge
+
+
+@dataclass(frozen=True)
+class Gone:
+    query: Query
+    place: Key
+
+
+@dataclass(frozen=True)
+class NoSuchNumber:
+    count: int
+
+
+@dataclass(frozen=True)
+class Drawn:
+    query: Query
+    items: list[Found]
+    picture: "Picture"
+
+
+@dataclass(frozen=True)
+class NoTimeToEat:
+    minutes: float
+    eating_minutes: int
+
+
+@dataclass(frozen=True)
+class AskLocation:
+    rough_answer: RoughAnswer | None = None
+
+
+@dataclass(frozen=True)
+class AskCuisine:
+    cuisines: list[str]
+    radius_m: int
+
+
+@dataclass(frozen=True)
+class AskFact:
+    fact: Fact
+
+
+class Choice(NamedTuple):
+    spot: Spot
+    meter: int | None
+    address: str | None
+
+
+@dataclass(frozen=True)
+class AskWhichPlace:
+    name: str
+    choices: list[Choice]
+
+
+class PlaceFault(StrEnum):
+    PLACE_NOT_FOUND = auto()
+    PLACE_SERVICE_DOWN = auto()
+    CITY_ALONE = auto()
+    NO_SAVED_HOME = auto()
+    NO_SAVED_WORK = auto()
+    SAVED_ONLY_PRIVATE = auto()
+
+
+@dataclass(frozen=True)
+class PlaceUnusable:
+    fault: PlaceFault
+    name: str
+    can_use_position: bool
+
+
+@dataclass(frozen=True)
+class PositionTaken:
+    spot: Spot
+
+
+@dataclass(frozen=True)
+class PlaceSaved:
+    name: SavedPlace
+    age_s: float
+
+
+@dataclass(frozen=True)
+class CarShown:
+    car: Car | None  # None where a note has just shown it
+    soc: StateOfCharge | None
+
+
+@dataclass(frozen=True)
+class AlreadyVacant:
+    station: Charger
+
+
+@dataclass(frozen=True)
+class NotLive:
+    station: Charger
+
+
+@dataclass(frozen=True)
+class Watching:
+    watch: Watch
+
+
+@dataclass(frozen=True)
+class WatchesListed:
+    watches: list[Watch]
+
+
+@dataclass(frozen=True)
+class WatchesEnded:
+    watches: list[Watch]
+
+
+@dataclass(frozen=True)
+class WaitTold:
+    station: Charger
+    minutes: tuple[int, int] | None
+    observations: int
+    vacant_instead: Found | None
+
+
+@dataclass(frozen=True)
+class Greeting:
+    occasion: Literal["start", "help"]
+
+
+class Held(NamedTuple):
+    profile: Profile
+    session: Session
+    searches: int
+    watches: int
+    services: list[Service]
+
+
+@dataclass(frozen=True)
+class Privacy:
+    held: Held | None  # None in a group
+
+
+@dataclass(frozen=True)
+class CannotDo:
+    what: Unsupported
+    search: Slots | None
+
+
+Outcome = (
+    Told
+    | Listed
+    | Detail
+    | Gone
+    | NoSuchNumber
+    | Drawn
+    | NoTimeToEat
+    | AskLocation
+    | AskCuisine
+    | AskFact
+    | AskWhichPlace
+    | PlaceUnusable
+    | PositionTaken
+    | PlaceSaved
+    | CarShown
+    | AlreadyVacant
+    | NotLive
+    | Watching
+    | WatchesListed
+    | WatchesEnded
+    | WaitTold
+    | Greeting
+    | Privacy
+    | CannotDo
+)

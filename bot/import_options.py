@@ -1,0 +1,45 @@
+"""An import's options, which the command and Telegram's /import share."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+if TYPE_CHECKING:
+    from data.importing.report import ImportJob
+
+
+def _mapping(context: click.Context, parameter: click.Parameter, pairs: tuple[str, ...]) -> dict[str, str]:
+    if not all("=" in pair for pair in pairs):
+        raise click.BadParameter("expected FIELD=COLUMN, as in --map name=站名")
+    return {field.strip().lower(): column for field, _, column in (pair.partition("=") for pair in pairs)}
+
+
+IMPORT_OPTIONS: list[click.Parameter] = [
+    click.Option(
+        ["--kind"],
+        type=click.Choice(["charger", "restaurant", "landmark"], False),
+        help="Where columns don't tell.",
+    ),
+    click.Option(["--source"], metavar="NAME", help="Default: the file's name without its extension."),
+    click.Option(
+        ["--datum"],
+        type=click.Choice(["wgs84", "gcj02", "bd09"], False),
+        help="Overrides the columns' names.",
+    ),
+    click.Option(["--encoding"], metavar="E", help="Default: detected."),
+    click.Option(
+        ["--map", "mapping"], metavar="FIELD=COLUMN", multiple=True, callback=_mapping, help="Repeatable."
+    ),
+    click.Option(["--attribution"], metavar="TEXT", help="The credit that replies show."),
+    click.Option(["--replace"], is_flag=True, help="Remove what the source no longer has."),
+]
+
+
+def import_job(file: Path, name: str, now: float, source: str | None, **options: Any) -> "ImportJob":
+    from data.importing.report import ImportJob
+    from data.text import one_line
+
+    return ImportJob(
+        files=[file], source=one_line(source or Path(name).stem, 100) or "upload", now=now, **options
+    )

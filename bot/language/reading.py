@@ -1,0 +1,65 @@
+"""What a sentence comes to."""
+
+from dataclasses import dataclass, field
+from datetime import datetime
+from typing import Any, NamedTuple
+
+from bot.language.meanings import Circumstance, Command, Mark, Meaning, Step, Topic, Unsupported
+from bot.language.times import When
+from bot.query.slots import Slots
+
+
+class Respelling(NamedTuple):
+    typed: str
+    taken: str
+
+
+class Candidate(NamedTuple):
+    """An unknown stretch that may still be the name of something that is really there."""
+
+    name: str
+    is_ordinary: bool
+
+
+@dataclass(frozen=True)
+class Reading:
+    stated: Slots = field(default_factory=Slots)
+    when: When | None = None  # gives `open_at` or `open_now`, once the local time is known
+    step: Step | None = None
+    command: Command | None = None
+    pick: int | None = None  # a place on the page: 1 is the first, and -1 the last
+    asks: tuple[Topic, ...] = ()
+    circumstance: Circumstance | None = None
+    unsupported: Unsupported | None = None
+    declined: tuple[Meaning, ...] = ()
+    marks: frozenset[Mark] = frozenset()
+    fresh: bool = False  # a whole new question, not a follow-up
+    is_courtesy: bool = False
+    english: bool = False
+    unparsed: list[str] = field(default_factory=list)
+    candidates: tuple[Candidate, ...] = ()
+    respelt: tuple[Respelling, ...] = ()
+
+    @property
+    def slots(self) -> dict[str, Any]:
+        """The slots that are set, as JSON has them."""
+        return {name: _whole(value) for name, value in self.stated.given().items() if value is not None}
+
+    def as_json(self, now: datetime | None = None) -> dict[str, Any]:
+        """`now` is the person's local time. Without it, nothing says that "tonight" has already come."""
+        slots = self.slots
+        if self.when and now and self.when.is_now(now):
+            slots["open_now"] = True
+        elif self.when:
+            slots["open_at"] = self.when.next_after(now or datetime.now())
+        if self.asks:
+            slots["asks"] = list(self.asks)
+        if self.unsupported:
+            slots["cannot"] = self.unsupported
+        if self.respelt:
+            slots["respelt"] = dict(self.respelt)
+        return slots | {"unparsed": self.unparsed}
+
+
+def _whole(value: object) -> object:
+    return int(value) if isinstance(value, float) and value.is_integer() else value

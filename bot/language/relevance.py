@@ -1,0 +1,88 @@
+"""Which statements are addressed to the bot. Our words also turn up in talk of other things.
+
+"Speak faster" holds a step, and a hotel has a rating. What is set aside here is reported.
+"""
+
+from collections import Counter
+
+from bot.language.clauses import Clause, Statement, is_kind
+from bot.language.meanings import Clears, Mark, Meaning, Needs, Sets, Step, Topic, Unsupported
+from bot.language.tokens import QUIET, Tag, Token, tag_set
+from bot.query.slots import CAR_FACTS
+from data.text import is_han
+
+_SEEKING = tag_set(Tag.SEEK, Tag.NEW_QUESTION)
+_SEARCHING = tag_set(Tag.FIND, Tag.NEW_QUESTION)
+_FACTS = CAR_FACTS | {"range_km", "budget"}
+
+
+def _names_kind(statement: Statement) -> bool:
+    return any(isinstance(meaning, Sets) and meaning.slot == "kind" for meaning in statement.meanings)
+
+
+def _says(statement: Statement, sort: type) -> bool:
+    return any(isinstance(meaning, sort) for meaning in statement.meanings)
+
+
+def _words_in(token: Token, text: str) -> float:
+    said = text[token.start : token.end]
+    return len(said) / 2 if is_han(said[0]) else len(said.split())
+
+
+def _without_small_talk(statements: list[Statement], text: str) -> list[Statement]:
+    """Where no kind is named, a clause counts only if more of it is understood than not."""
+    if any(map(_names_kind, statements)):
+        return statements
+    cited = {token for statement in statements for token in (statement.token, *statement.markers)}
+    balance: Counter[Clause] = Counter()
+    for clause in {statement.clause for statement in statements}:
+        for token in clause.tokens:
+            if token in cited or Tag.QUALITY in token.tags:
+                balance[clause] += round(2 * _words_in(token, text))
+            elif not token.has(QUIET):
+                balance[clause] -= round(2 * _words_in(token, text))
+    return [
+        statement
+        for statement in statements
+        if balance[statement.clause] > 0 or _says(statement, Unsupported) or _says(statement, Topic)
+    ]
+
+
+def _without_other_business(statements: list[Statement]) -> list[Statement]:
+    """A hotel's rating and price are not ours to apply, unless a meal or a charge is asked for as well."""
+    foreign = [statement for statement in statements if _says(statement, Unsupported)]
+    if all(Unsupported.BOOKING in statement.meanings for statement in foreign):
+        return statements  # a table is booked at a restaurant, which can still be looked for
+    tasks = {statement.clause for statement in foreign if Tag.TASK in statement.token.tags}
+    ours = [statement for statement in statements if statement.clause not in tasks]
+    requests = [statement for statement in ours if _names_kind(statement)]
+    if tasks:
+        asked = {statement.clause for statement in ours if _says(statement, Topic)}
+        requests = [s for s in requests if s.clause in asked or not _SEEKING.isdisjoint(s.clause.tags)]
+    else:
+        mentions = {statement.clause for statement in foreign}
+        requests += [s for s in ours if _says(s, Topic) and s.clause not in mentions]
+    return [statement for statement in ours if statement not in foreign] if requests else foreign
+
+
+def _is_a_wish(meaning: Meaning) -> bool:
+    if isinstance(meaning, Sets):
+        return meaning.slot not in _FACTS and not is_kind(meaning)
+    return isinstance(meaning, Needs | Clears | Step) or meaning is Mark.OPENING
+
+
+def _without_remarks(statements: list[Statement]) -> list[Statement]:
+    """Beside a question, "nice and cheap" is a remark on the last answer, and no new search."""
+    questions = {statement.clause for statement in statements if _says(statement, Topic)}
+    if not questions:
+        return statements
+    others = [statement for statement in statements if statement.clause not in questions]
+    searches = {statement.clause for statement in others if Tag.REFERENT not in statement.clause.tags}
+    if any(not _SEARCHING.isdisjoint(clause.tags) for clause in searches):
+        return statements
+    remarks = {statement for statement in others if any(map(_is_a_wish, statement.meanings))}
+    return [statement for statement in statements if statement not in remarks]
+
+
+def relevant(statements: list[Statement], text: str) -> list[Statement]:
+    return _without_remarks(_without_other_business(_without_small_talk(statements, text)))

@@ -1,0 +1,56 @@
+"""Words that are spelt nearly alike, or that sound alike. The libraries load only when a word needs them."""
+
+import os
+from collections.abc import Callable, Iterable
+from functools import cache, lru_cache
+
+from data.text import is_han
+
+SHORTEST_TYPO = 4  # any shorter word is one slip from too many others
+_SLIPS_FROM_LENGTH = (SHORTEST_TYPO, 8, 10)  # one more slip is forgiven at each
+
+
+@cache
+def _syllables() -> Callable[[str], list[str]]:
+    os.environ["PYPINYIN_NO_PHRASES"] = "1"  # they take 45 MB, and a typo is in none of them
+    os.environ["PYPINYIN_NO_DICT_COPY"] = "1"
+    from pypinyin import lazy_pinyin
+
+    return lazy_pinyin
+
+
+@lru_cache(maxsize=8192)
+def _syllable(letter: str) -> str:
+    return _syllables()(letter)[0] if is_han(letter) else letter.strip()
+
+
+def sound(folded: str) -> str:
+    """Pinyin with no tones and no spaces; Latin letters stay as they are."""
+    return "".join(map(_syllable, folded))
+
+
+def could_be_mistyped(typed: str, word: str) -> bool:
+    """For two words of one sound: pinyin left as it was typed, or some of the characters wrongly chosen."""
+    return typed.isascii() or (typed != word and not set(typed).isdisjoint(word))
+
+
+def nearest_spelling(typed: str, words: Iterable[str]) -> str | None:
+    """The first of the words that are fewest slips away. People seldom miss the first letter."""
+    from rapidfuzz.distance import OSA
+    from rapidfuzz.process import extractOne
+
+    if len(typed) < SHORTEST_TYPO:
+        return None
+    alike = [word for word in words if word[:1] == typed[0]]
+    slips = sum(len(typed) >= length for length in _SLIPS_FROM_LENGTH)
+    found = extractOne(typed, alike, scorer=OSA.distance, score_cutoff=slips)
+    return found[0] if found else None
+
+
+def nearest_word(typed: str, words: Iterable[str]) -> str | None:
+    """The word that a folded one is a slip for: by its sound, and then by its spelling."""
+    listed, heard = list(words), sound(typed)
+    for word in listed:
+        if is_han(word[0]) and sound(word) == heard and could_be_mistyped(typed, word):
+            return word
+    return nearest_spelling(typed, listed) if typed.isascii() else None

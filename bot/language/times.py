@@ -1,0 +1,82 @@
+"""A time as people say it, and the moment that it stands for."""
+
+from dataclasses import dataclass
+from datetime import datetime, time, timedelta
+from typing import NamedTuple
+
+from bot.language.meanings import DayPart
+
+
+class _Hours(NamedTuple):
+    first: float
+    usual: float
+    last: float
+
+
+_PARTS = {
+    DayPart.SMALL_HOURS: _Hours(0, 2, 5),
+    DayPart.MORNING: _Hours(5, 8, 11),
+    DayPart.NOON: _Hours(11, 12, 14),
+    DayPart.AFTERNOON: _Hours(13, 15, 17),
+    DayPart.EVENING: _Hours(17, 18.5, 22),
+    DayPart.LATE: _Hours(22, 23, 28),
+}
+_NIGHT = (DayPart.EVENING, DayPart.LATE)
+_NOON = 12
+_FIRST_MORNING_HOUR = 7  # with only a day to go by, "at 6" is in the evening and "at 7" in the morning
+
+
+@dataclass(frozen=True)
+class When:
+    days: int | None = None  # from today
+    weekday: int | None = None  # Monday is 0
+    weeks: int | None = None  # from this one
+    part: DayPart | None = None
+    hour: float | None = None
+    hour_is_exact: bool = False  # 7 pm and 19:00 are; 七点 is not
+
+    def _days_from(self, now: datetime) -> int | None:
+        if self.weekday is None:
+            return self.days
+        ahead = self.weekday - now.weekday()
+        return ahead % 7 if self.weeks is None else ahead + 7 * self.weeks
+
+    def _possible_hours(self, *, day_named: bool, usual: float) -> list[float]:
+        """Counted from the midnight that starts the day, so that one at night is 25."""
+        hour, part = self.hour, self.part
+        if hour is None:
+            return [_PARTS[part].usual if part else usual]
+        if self.hour_is_exact or hour > _NOON or hour < 1:
+            after_midnight = part in _NIGHT and hour < _PARTS[DayPart.SMALL_HOURS].last
+            return [hour + 24 if after_midnight else hour]
+        if part:
+            readings = (hour % _NOON, hour % _NOON + _NOON, hour % _NOON + 24)
+            return [min(readings, key=lambda reading: abs(reading - _PARTS[part].usual))]
+        if day_named:
+            return [hour if hour >= _FIRST_MORNING_HOUR else hour + _NOON]
+        return [hour % _NOON, hour % _NOON + _NOON]
+
+    def is_now(self, now: datetime) -> bool:
+        """Whether it names only today, or the part of the day that it now is."""
+        if self.hour is not None or self._days_from(now):
+            return False
+        if self.part is None:
+            return True
+        first, _, last = _PARTS[self.part]
+        return first <= now.hour < last or now.hour + 24 < last
+
+    def next_after(self, now: datetime, in_force: str | None = None) -> str:
+        """The next such time, local, as `YYYY-MM-DDTHH:MM`. `in_force` supplies the hour for a bare day."""
+        earlier = datetime.fromisoformat(in_force) if in_force else None
+        usual = earlier.hour + earlier.minute / 60 if earlier else _NOON
+        days = self._days_from(now)
+        midnight = datetime.combine(now.date(), time()) + timedelta(days=days or 0)
+        hours = self._possible_hours(day_named=bool(days), usual=usual)
+        period = timedelta(days=1 if self.weekday is None else 7)
+        moments = []
+        for hour in hours:
+            moment = midnight + timedelta(minutes=round(hour * 60))
+            while moment < now.replace(second=0, microsecond=0, tzinfo=None):
+                moment += period
+            moments.append(moment)
+        return min(moments).isoformat(timespec="minutes")

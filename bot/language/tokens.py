@@ -1,0 +1,111 @@
+"""A stretch of a sentence, with the tags by which patterns find it."""
+
+from dataclasses import dataclass
+from enum import StrEnum
+from typing import NamedTuple
+
+from bot.language.meanings import Meaning
+
+
+class Tag(StrEnum):
+    """The tags that code gives or looks for. The grammar's files have many more, for their own use."""
+
+    # From the scanner
+    EDGE = "EDGE"  # punctuation, and the two ends
+    START = "START"
+    END = "END"
+    QUESTION = "QUESTION"
+    UNKNOWN = "UNKNOWN"  # in no word list
+    LATIN = "LATIN"
+    ENGLISH = "ENGLISH"  # a word of the English grammar, which a name or a plug's code is not
+    READ = "READ"  # has a meaning
+    # Quantities, which also have their unit's tag
+    QUANTITY = "QUANTITY"
+    NUMBER = "NUMBER"  # has no unit
+    SPELLED = "SPELLED"  # not in digits
+    SPAN = "SPAN"  # from one figure to another
+    FLOOR = "FLOOR"
+    # Names, and their shapes
+    NAME = "NAME"
+    INNER = "INNER"  # may stand inside a name
+    APART = "APART"  # ends a name, though another follows at once
+    FOOD = "FOOD"
+    CUISINE = "CUISINE"
+    ORIGIN = "ORIGIN"  # a cuisine that is named for a country or a region
+    DISH = "DISH"
+    SHOP = "SHOP"
+    SHOP_WORD = "SHOP_WORD"  # an everyday word that ends many shops' names
+    OPERATOR = "OPERATOR"
+    PLACE = "PLACE"
+    CITY = "CITY"
+    HOME = "HOME"
+    WORK = "WORK"
+    CAR = "CAR"
+    KNOWN = "KNOWN"  # the whole name is one listed word
+    EDIBLE = "EDIBLE"  # ends in a food or a shop
+    FOODLIKE = "FOODLIKE"  # holds a character of food or cooking
+    DISHLIKE = "DISHLIKE"  # ends in one
+    PLACELIKE = "PLACELIKE"
+    ORDINARY = "ORDINARY"  # only everyday words
+    COINED = "COINED"  # holds a word that no dictionary has
+    SINGLE = "SINGLE"  # one word in Latin letters, or one character
+    LONG = "LONG"  # too long to pass for a name with nothing to say so
+    CAPITAL = "CAPITAL"
+    OWNED = "OWNED"  # as in Joe's
+    # Words that say nothing by themselves
+    PARTICLE = "PARTICLE"  # a pattern steps over it
+    SUBJECT = "SUBJECT"  # but not over this one, which starts something new
+    COURTESY = "COURTESY"
+    FRAME = "FRAME"
+    # Words that bear on a clause
+    OPENER = "OPENER"
+    AND = "AND"
+    LINK = "LINK"
+    DENY = "DENY"
+    DENY_AFTER = "DENY_AFTER"
+    WAIVE = "WAIVE"  # need not be
+    WAIVE_AFTER = "WAIVE_AFTER"
+    PAST = "PAST"
+    AGAIN = "AGAIN"
+    OTHERS = "OTHERS"
+    MY_CAR = "MY_CAR"
+    MINE = "MINE"
+    ENQUIRY = "ENQUIRY"  # its clause asks about a place, and wishes for nothing
+    REFERENT = "REFERENT"
+    TASK = "TASK"  # something unsupported that is asked for outright
+    PRICE = "PRICE"
+    RATING = "RATING"
+    FIND = "FIND"
+    SEEK = "SEEK"  # any verb of finding or wanting
+    ASIDE = "ASIDE"  # an everyday word that is no part of a name
+    ABOUT_AFTER = "ABOUT_AFTER"
+    QUALITY = "QUALITY"  # a wish that no data can meet
+    NEW_QUESTION = "NEW_QUESTION"
+
+
+class Quantity(NamedTuple):
+    value: float  # the upper end of a range
+    unit: str | None
+    low: float | None = None
+    plus: bool = False  # 4+ stars
+    unit_word: str = ""
+
+
+@dataclass(slots=True, eq=False)
+class Token:
+    start: int
+    end: int
+    tags: frozenset[str]  # a word's own folded spelling is among them
+    meanings: tuple[Meaning, ...] = ()
+    quantity: Quantity | None = None
+
+    def has(self, tags: frozenset[str]) -> bool:
+        """Whether it has any of them."""
+        return not tags.isdisjoint(self.tags)
+
+
+def tag_set(*tags: str) -> frozenset[str]:
+    return frozenset(map(str, tags))
+
+
+QUIET = tag_set(Tag.PARTICLE, Tag.COURTESY, Tag.FRAME, Tag.EDGE)

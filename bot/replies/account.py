@@ -1,0 +1,56 @@
+"""The car, and what is held about a person, in words."""
+
+from bot.dialogue.acts import Simple
+from bot.dialogue.outcomes import CarShown, Held
+from bot.dialogue.state import Car, Spot, StateOfCharge
+from bot.dialogue.turn import SOC_KEPT_S
+from bot.replies.estimates import car_line
+from bot.replies.reply import Button, Reply
+from bot.replies.scene import Scene
+
+
+def _car_lines(scene: Scene, car: Car | None, soc: StateOfCharge | None) -> list[str]:
+    words = scene.words
+    lines = [words("your_car", car=car_line(words, car))] if car else []
+    if soc:
+        lines.append(
+            words("your_soc", percent=words.figure(soc.percent), age=words.age(scene.now - soc.said_at))
+        )
+    return lines
+
+
+def car(scene: Scene, shown: CarShown) -> Reply:
+    forget = Button(scene.words("button_forget_car"), act=Simple.FORGET_CAR)
+    return Reply([*_car_lines(scene, shown.car, shown.soc), scene.words("car_hint")], [[forget]])
+
+
+def _degrees(spot: Spot) -> str:
+    return f"{spot.lat:.4f}, {spot.lng:.4f}"
+
+
+def _held_lines(scene: Scene, held: Held) -> list[str]:
+    words, profile, session = scene.words, held.profile, held.session
+    lines = [f"{words(name)}: {_degrees(spot)}" for name, spot in profile.places.items()]
+    if spot := session.position:
+        age = words.age(scene.now - (spot.at or scene.now))
+        lines.append(words("held_position", position=_degrees(spot), age=age))
+    lines += _car_lines(scene, profile.car, session.soc)
+    if held.searches:
+        lines.append(words("held_searches", count=held.searches))
+    if held.watches:
+        lines.append(words("held_watches", count=held.watches))
+    if profile.language:
+        lines.append(words("held_language"))
+    return lines
+
+
+def privacy(scene: Scene, held: Held | None) -> Reply:
+    words = scene.words
+    policy = words(
+        "privacy_policy", hours=words.figure(scene.options.keep_hours), soc_minutes=SOC_KEPT_S // 60
+    )
+    if held is None:
+        return Reply([policy, words("privacy_in_private")])
+    bullets = [f"• {line}" for line in _held_lines(scene, held)]
+    services = [words(f"privacy_{service}") for service in held.services]
+    return Reply([words("held" if bullets else "held_nothing"), *bullets, "", policy, *services])

@@ -1,0 +1,83 @@
+"""The lines above a reply that say how the question was taken."""
+
+from typing import Any, assert_never
+
+from bot.dialogue import notes
+from bot.dialogue.notes import Note, Remark
+from bot.query.slots import SLOTS
+from bot.replies.catalogue import Words
+from bot.replies.estimates import car_line
+from bot.replies.reading import value_label
+
+_MOST_STRETCHES = 6
+
+
+def _quoted(words: Words, text: str) -> str:
+    return words("quoted", text=words.clip(text, 24))
+
+
+def _stretches(words: Words, stretches: list[str]) -> str:
+    listed = words("comma").join(_quoted(words, stretch) for stretch in stretches[:_MOST_STRETCHES])
+    return listed + "…" if len(stretches) > _MOST_STRETCHES else listed
+
+
+def _slot_with_value(words: Words, slot: str, value: Any) -> str:
+    label = value_label(words, slot, value)
+    return label if slot == "features" else f"{words(f'slot_{slot}')} {label}".strip()
+
+
+def _unmatched(words: Words, note: notes.Unmatched) -> str:
+    facts = {"word": _quoted(words, note.word), "radius": words.distance(note.radius_m)}
+    if note.part is None:
+        return words("unmatched", **facts)
+    return words("unmatched_but_part", part=_quoted(words, note.part), **facts)
+
+
+def note_line(words: Words, note: Note) -> str:
+    match note:
+        case Remark():
+            return words(note)
+        case notes.Unparsed(stretches):
+            return words("unparsed", list=_stretches(words, stretches))
+        case notes.Respelt(typed, taken):
+            return words("respelt", typed=_quoted(words, typed), taken=_quoted(words, taken))
+        case notes.Unmatched():
+            return _unmatched(words, note)
+        case notes.NotApplied(slots):
+            labels = [_slot_with_value(words, slot, value) for slot, value in slots.items()]
+            return words("not_applied", list=words("comma").join(labels))
+        case notes.NotSupported(what):
+            return words(f"cannot_{what}")
+        case notes.OutOfRange(slot, value):
+            low, high = SLOTS[slot].range or (0, 0)
+            return words(
+                "out_of_range", slot=words(f"slot_{slot}"), value=words.figure(value), low=low, high=high
+            )
+        case notes.NotForKind(slot):
+            return words("not_for_kind", slot=words(f"slot_{slot}"))
+        case notes.NoSuchOrder(order):
+            return words("no_such_order", order=words(f"sort_{order}"))
+        case notes.Clamped(asked, used):
+            return words("clamped", asked=words.distance(asked), used=words.distance(used))
+        case notes.OldPosition(seconds):
+            return words("old_position", age=words.age(seconds))
+        case notes.DatumCorrected(metres):
+            return words("datum_corrected", distance=words.distance(metres))
+        case notes.Geocoded(credit):
+            return words("geocoded", credit=credit)
+        case notes.CarRemembered(car):
+            return words("car_remembered", car=car_line(words, car))
+        case notes.CarPlugOnly(plug):
+            return words("car_plug_only", plug=words.plug(plug))
+        case notes.AssumedNeed(kwh):
+            return words("assumed_need", kwh=words.figure(kwh))
+        case notes.AssumedStay(minutes):
+            return words("eat_assumed", minutes=words.figure(minutes))
+        case notes.EstimatedStay(minutes, rough):
+            return words(
+                "eat_by_estimate_rough" if rough else "eat_by_estimate", minutes=words.figure(minutes)
+            )
+        case notes.MealPlan(minutes, eating):
+            return words("eat_plan", minutes=minutes, eating=eating)
+        case _:
+            assert_never(note)

@@ -1,0 +1,120 @@
+"""An outcome and its notes into a reply."""
+
+from typing import assert_never
+
+from bot.dialogue import acts, outcomes
+from bot.dialogue.buttons import going_to
+from bot.dialogue.notes import DatumCorrected, Note
+from bot.dialogue.outcomes import Outcome, Told
+from bot.dialogue.watching import MAX_WATCHES
+from bot.language.parser import MAX_LENGTH
+from bot.replies import account, cards, lists, places, questions, waiting
+from bot.replies.catalogue import Words
+from bot.replies.notes import note_line
+from bot.replies.reading import value_label
+from bot.replies.reply import Button, Reply, ReplyAct
+from bot.replies.scene import Scene
+
+# Any other is "done".
+_ACTS: dict[Told, ReplyAct] = {
+    Told.NOT_UNDERSTOOD: "not_understood",
+    Told.UNKNOWN_COMMAND: "not_understood",
+    Told.TOO_LONG: "not_understood",
+    Told.LINK_UNREADABLE: "not_understood",
+    Told.BAD_COORDINATES: "not_understood",
+    Told.CAR_NOT_UNDERSTOOD: "not_understood",
+    Told.BUTTON_EXPIRED: "cannot",
+    Told.DATUM_NOT_HERE: "cannot",
+    Told.SAVED_ONLY_PRIVATE: "cannot",
+    Told.WATCH_TELEGRAM_ONLY: "cannot",
+    Told.WATCH_LIMIT: "cannot",
+    Told.NO_LIST_YET: "question",
+    Told.WHICH_KIND: "question",
+    Told.NONE_CHARGER: "unknown",
+}
+
+
+def _told(words: Words, told: Told) -> Reply:
+    limit = MAX_WATCHES if told is Told.WATCH_LIMIT else MAX_LENGTH
+    buttons = questions.kind_buttons(words) if told is Told.WHICH_KIND else []
+    return Reply(
+        [words(told, limit=limit)], [buttons], act=_ACTS.get(told, "done"), notice=told is Told.BUTTON_EXPIRED
+    )
+
+
+def _cannot(words: Words, refusal: outcomes.CannotDo) -> Reply:
+    lines, buttons = [words(f"cannot_{refusal.what}"), words("can_offer")], []
+    if refusal.search:
+        label = words("button_find", word=value_label(words, "exclude", refusal.search.wants))
+        buttons.append(Button(label, act=acts.Refine(refusal.search)))
+    return Reply(lines, [buttons], act="cannot")
+
+
+def _reply(scene: Scene, outcome: Outcome) -> Reply:
+    words = scene.words
+    match outcome:
+        case Told():
+            return _told(words, outcome)
+        case outcomes.Listed():
+            return lists.list_reply(scene, outcome)
+        case outcomes.Drawn():
+            return lists.map_reply(words, outcome)
+        case outcomes.Detail():
+            return cards.card_reply(scene, outcome)
+        case outcomes.Gone():
+            return cards.gone_reply(words, outcome)
+        case outcomes.NoSuchNumber(count):
+            return Reply([words("no_such_number", count=count)], act="question")
+        case outcomes.NoTimeToEat(minutes, eating):
+            return Reply([words("eat_no_time", minutes=words.figure(minutes), eating=eating)], act="answer")
+        case outcomes.AskLocation():
+            return questions.for_location(scene, outcome)
+        case outcomes.AskCuisine():
+            return questions.for_cuisine(words, outcome)
+        case outcomes.AskFact(fact):
+            return questions.for_fact(words, fact)
+        case outcomes.AskWhichPlace():
+            return questions.for_which_place(words, outcome)
+        case outcomes.PlaceUnusable():
+            return questions.for_another_place(words, outcome)
+        case outcomes.PositionTaken(spot):
+            return questions.for_kind_from(scene, spot)
+        case outcomes.Greeting(occasion):
+            return questions.greeting(words, occasion)
+        case outcomes.PlaceSaved(name, age_s):
+            return Reply([words("saved_place", name=words(name), age=words.age(age_s))])
+        case outcomes.CarShown():
+            return account.car(scene, outcome)
+        case outcomes.Privacy(held):
+            return account.privacy(scene, held)
+        case outcomes.AlreadyVacant(station):
+            return Reply(
+                [words("already_vacant", place=places.brief(words, station, scene.now))], act="answer"
+            )
+        case outcomes.NotLive(station):
+            return Reply([words("watch_not_live", name=words.name(station))], act="unknown")
+        case outcomes.Watching(watch):
+            return waiting.watching(words, watch)
+        case outcomes.WatchesListed(held_watches):
+            return waiting.watches(scene, held_watches)
+        case outcomes.WatchesEnded(ended):
+            return waiting.watches_ended(words, ended)
+        case outcomes.WaitTold():
+            return waiting.wait(scene, outcome)
+        case outcomes.CannotDo():
+            return _cannot(words, outcome)
+        case _:
+            assert_never(outcome)
+
+
+def render(scene: Scene, outcome: Outcome, notes: list[Note]) -> Reply:
+    """The notes on how the question was taken come first, whatever the answer."""
+    words, reply = scene.words, _reply(scene, outcome)
+    top = [words("demo")] if scene.options.demo and not reply.notice else []
+    reply.lines[:0] = [*top, *dict.fromkeys(note_line(words, note) for note in notes)]
+    for note in notes:
+        if isinstance(note, DatumCorrected):
+            reply.buttons.append([Button(words("button_undo_datum"), act=going_to(note.before))])
+    reply.buttons = [row for row in reply.buttons if row]
+    reply.language = words.language
+    return reply
