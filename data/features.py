@@ -23,3 +23,7 @@ def features() -> dict[str, Feature]:
         name: Feature(labels_of(row["label"]), row["spoken"], row.get("against", ""), row.get("cuisine"))
         for name, row in rows.items()
     }
+
+
+def is_diet(name: str) -> bool:
+    return features()[name].cuisine is not None

@@ -73,6 +73,11 @@ def spellings(entry: str) -> list[str]:
     """The words of a word list: `|` or a line break parts them, and `找{,个}` is 找 and 找个."""
     found: list[str] = []
     for word in re.split(r"[|\n]", entry):
-        parts = [part.split(",") if i % 2 else [part] for i, part in enumerate(_CHOICE.split(word.strip()))]
-        found += filter(None, map("".join, product(*parts)))
-    return found
+        if "{" in word:
+            parts = [
+                part.split(",") if i % 2 else [part] for i, part in enumerate(_CHOICE.split(word.strip()))
+            ]
+            found += map("".join, product(*parts))
+        else:
+            found.append(word.strip())
+    return [word for word in found if word]

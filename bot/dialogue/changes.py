@@ -8,6 +8,7 @@ from bot.dialogue.state import Query
 from bot.language.meanings import Circumstance, Needs, Sets, Step
 from bot.query.kinds import KINDS, SearchKind
 from bot.query.slots import CAR_FACTS, SLOTS, Slots, fits
+from data.features import is_diet
 from tools.schemas import MAX_WORDS, MIN_RADIUS_M
 
 POWERS_KW = (60, 120, 180, 250, 350)
@@ -86,7 +87,8 @@ def _outdated(changes: Changes, before: Query) -> Changes:
 
 def _lists(changes: Changes, before: Query, act: Refine) -> Changes:
     """Wants are replaced; exclusions and features add up. A word is never both wanted and excluded."""
-    wants = changes.get("wants", before.wants) or []
+    names_a_diet = any(wanted and is_diet(name) for name, wanted in (changes.get("features") or {}).items())
+    wants = changes.get("wants", None if names_a_diet else before.wants) or []
     newly_excluded = changes.get("exclude") or []
     excluded = list(before.exclude or []) if changes.get("exclude", []) is not None else []
     excluded = [word for word in excluded if word not in wants and word not in newly_excluded]

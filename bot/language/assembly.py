@@ -73,14 +73,16 @@ def _kind(statements: list[Statement]) -> tuple[SearchKind | None, bool]:
 
 def _fits(statement: Statement, kind: SearchKind | None) -> bool:
     """Whether it belongs in this kind of search. A dish does not, among chargers."""
-    meanings = statement.meanings
-    has_other_kind = any(other != kind for other in _named_kinds(statement) + _likely_kinds(statement))
-    for meaning in meanings:
-        if isinstance(meaning, Sets) and meaning.slot in _WORD_LISTS and has_other_kind:
-            return False
-        if isinstance(meaning, Sets) and not fits(meaning.slot, kind) and meaning.slot != "charge_minutes":
-            return False  # the minutes of a charge are also the time to eat in
-    return not (kind == "charger" and any(isinstance(m, Needs) for m in meanings) and has_other_kind)
+    for meaning in statement.meanings:
+        match meaning:
+            case Sets("wants" | "exclude") | Needs():
+                if any(other != kind for other in _named_kinds(statement) + _likely_kinds(statement)):
+                    return False
+            case Sets("charge_minutes"):
+                pass  # they are also the time to eat in
+            case Sets(slot) if not fits(slot, kind):
+                return False
+    return True
 
 
 class _Draft:

@@ -6,11 +6,12 @@ from dataclasses import dataclass, field
 from enum import StrEnum, auto
 from functools import cache
 from importlib.resources import files
+from itertools import accumulate, chain
 from typing import Any, NamedTuple
 
 from bot.language.meanings import GrammarError, Meaning, Sets, read_meanings, tags_of
 from bot.language.patterns import Pattern, read_pattern
-from bot.language.tokens import Quantity, Tag
+from bot.language.tokens import CODE_TAGS, Quantity, Tag, tag_set
 from data.cuisines import concepts
 from data.features import features
 from data.text import fold, spellings
@@ -56,6 +57,7 @@ class Lexicon:
     letters: dict[str, frozenset[str]] = field(default_factory=dict)
     endings: tuple[str, ...] = ()
     patterns: dict[Stage, list[Pattern]] = field(default_factory=dict)
+    groups_with: dict[str, set[frozenset[str]]] = field(default_factory=dict)  # of any pattern, by tag
     denied: dict[Meaning, tuple[Meaning, ...]] = field(default_factory=dict)
     asked: dict[str, tuple[Meaning, ...]] = field(default_factory=dict)
 
@@ -78,11 +80,11 @@ class _Loader:
     def __init__(self) -> None:
         self.lexicon = Lexicon()
         self._sets: dict[str, list[str]] = {}
-        self._classes: set[str] = set(map(str, Tag))
+        self._classes: set[str] = set(CODE_TAGS)
         self._shared: dict[Word, Word] = {}  # thousands of words are alike, and can be one object
 
     def _add(self, words: list[str], new: Word) -> None:
-        """A word may be in several classes, but has the meaning that it was given last."""
+        """A word may be in several classes."""
         listed = self.lexicon.words
         for word in words:
             if old := listed.get(word):
@@ -92,18 +94,17 @@ class _Loader:
                 listed[word] = new
 
     def _add_phrases(self, means: str, entry: str, *more_tags: str) -> None:
-        tags = frozenset(map(str, (Tag.READ, *tags_of(means), *more_tags)))
-        words = _listed(entry)
-        for word in words:
-            if word in self.lexicon.words and self.lexicon.words[word].meanings not in (
-                (),
-                read_meanings(means),
-            ):
+        phrase, words = (
+            Word(tag_set(Tag.READ, *tags_of(means), *more_tags), read_meanings(means)),
+            _listed(entry),
+        )
+        for word in self.lexicon.words.keys() & words:
+            if self.lexicon.words[word].meanings not in ((), phrase.meanings):
                 raise GrammarError(f"{word!r} is given two meanings")
-        self._add(words, Word(tags, read_meanings(means)))
+        self._add(words, phrase)
 
     def add_words(self, tables: dict[str, Any], *, english: bool) -> None:
-        language = [str(Tag.ENGLISH)] if english else []
+        language = [Tag.ENGLISH] if english else []
         for classes, entry in tables.get("words", {}).items():
             self._classes.update(classes.split())
             is_name = Tag.NAME in classes.split()
@@ -148,9 +149,9 @@ class _Loader:
         """A cuisine's word that the grammar has a use for, such as "local", is not a name."""
         taken = {word for word, entry in self.lexicon.words.items() if Tag.NAME not in entry.tags}
 
-        def add(words: tuple[str, ...], *tags: Tag) -> None:
+        def add(words: tuple[str, ...], *tags: str) -> None:
             free = [word for word in _listed("|".join(words)) if word not in taken]
-            self._add(free, Word(frozenset(map(str, (Tag.NAME, *tags)))))
+            self._add(free, Word(tag_set(Tag.NAME, *tags)))
 
         for concept in concepts().values():
             plurals = tuple(f"{word}s" for word in concept.written if word.isascii())
@@ -158,7 +159,7 @@ class _Loader:
             add(concept.written + concept.spoken + plurals, *tags)
             add(concept.dishes, Tag.FOOD, Tag.DISH)
         for name, model in CAR_MODELS.items():
-            car = Word(frozenset(map(str, (Tag.CAR, Tag.READ))), (Sets("car", name),))
+            car = Word(tag_set(Tag.CAR, Tag.READ), (Sets("car", name),))
             self._add(_listed(model.words), car)
 
     def _resolve(self, name: str) -> list[str]:
@@ -187,7 +188,11 @@ class _Loader:
         for word, entry in self.lexicon.words.items():
             if entry.meanings and Tag.PARTICLE in entry.tags:
                 raise GrammarError(f"{word!r} has a meaning, and so cannot be a particle")
-            self.lexicon.beginnings.update(word[: atom.start()] for atom in ATOM.finditer(word))
+            self.lexicon.beginnings.update(accumulate(ATOM.findall(word)[:-1]))
+        for pattern in chain(*self.lexicon.patterns.values()):
+            for group in pattern.required:
+                for tag in group:
+                    self.lexicon.groups_with.setdefault(tag, set()).add(group)
         return self.lexicon
 
 

@@ -1,8 +1,8 @@
 """The one matcher. A match folds the tokens that it claims into one, so later patterns build on it."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 
+from bot.language.lexicon import lexicon
 from bot.language.meanings import Figure, Meaning, Number, Sets
 from bot.language.patterns import Element, Pattern
 from bot.language.tokens import Tag, Token
@@ -10,7 +10,6 @@ from bot.language.tokens import Tag, Token
 ABOUT = 0.2  # 人均一百左右 is 80 to 120
 LONGEST_NAME = 100
 _REACH = 9  # tokens stepped over in one look; the bound keeps the whole linear
-_EDGE, _PARTICLE, _SUBJECT = str(Tag.EDGE), str(Tag.PARTICLE), str(Tag.SUBJECT)
 
 
 class Sentence:
@@ -21,25 +20,28 @@ class Sentence:
         self.tokens: list[Token] = []
         self.tags: set[str] = set()  # that any token has had
         self.matched: list[Pattern] = []
+        self._groups_met: set[frozenset[str]] = set()  # so that most patterns are ruled out by one test
         self.replace_tokens(tokens)
+
+    def _note(self, tags: frozenset[str]) -> None:
+        groups_with = lexicon().groups_with
+        new = tags - self.tags
+        self.tags |= new
+        self._groups_met.update(*[groups_with[tag] for tag in new if tag in groups_with])
 
     def replace_tokens(self, tokens: list[Token]) -> None:
         self.tokens = tokens
-        self.tags.update(*[token.tags for token in tokens])
+        self._note(frozenset().union(*[token.tags for token in tokens]))
 
     def said(self, token: Token) -> str:
         return self.text[token.start : token.end]
 
     def apply(self, patterns: Sequence[Pattern]) -> None:
         """Each pattern in turn, from left to right."""
-        tags = self.tags
+        groups_met = self._groups_met
         for pattern in patterns:
-            for group in pattern.required:
-                if group.isdisjoint(tags):
-                    break
-            else:
-                if pattern.barred.isdisjoint(tags):
-                    self._apply(pattern)
+            if pattern.required <= groups_met and pattern.barred.isdisjoint(self.tags):
+                self._apply(pattern)
 
     def _apply(self, pattern: Pattern) -> None:
         tokens, first_group = self.tokens, pattern.anchor.groups[0]
@@ -55,7 +57,7 @@ class Sentence:
             if first is None or last is None:
                 continue
             tokens[first : last + 1] = [self._fold(pattern, tokens[first], tokens[at], tokens[last])]
-            self.tags |= pattern.adds
+            self._note(pattern.adds)
             self.matched.append(pattern)
             folded_away += last - first
             done_until = first
@@ -68,16 +70,14 @@ class Sentence:
         limit = min(at + _REACH + 1, len(tokens)) if step > 0 else max(at - _REACH - 1, -1)
         for index in range(at + step, limit, step):
             tags = tokens[index].tags
+            may_step_over = not tight and Tag.PARTICLE in tags and Tag.SUBJECT not in tags
             # "Anything but…" would take a particle for an answer, and must look past it.
-            looks_past = not (tight or element.test.groups) and _PARTICLE in tags and _SUBJECT not in tags
-            if not looks_past and element.test.accepts(tags):
+            if (element.test.groups or not may_step_over) and element.test.accepts(tags):
                 farthest = self._follow(rest, index, step, tight)
                 if farthest is not None:
                     return farthest if element.claimed else at
-            if element.after_gap:
-                if _EDGE in tags:
-                    break
-            elif tight or _PARTICLE not in tags or _SUBJECT in tags:
+            in_gap = element.after_gap and Tag.EDGE not in tags
+            if not (may_step_over or in_gap):
                 break
         return self._follow(rest, at, step, tight) if element.optional else None
 
@@ -89,8 +89,11 @@ class Sentence:
         return Token(first.start, last.end, pattern.adds, meanings, anchor.quantity)
 
     def _filled(self, meaning: Meaning, anchor: Token) -> Meaning:
-        if isinstance(meaning, Sets | Number) and isinstance(meaning.value, Figure):
-            return replace(meaning, value=self._figure(meaning.value, anchor))
+        match meaning:
+            case Sets(slot, Figure() as figure):
+                return Sets(slot, self._figure(figure, anchor))
+            case Number(of, Figure() as figure):
+                return Number(of, self._figure(figure, anchor))
         return meaning
 
     def _figure(self, figure: Figure, anchor: Token) -> float | str:

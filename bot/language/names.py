@@ -91,7 +91,7 @@ def _shape(parts: list[Token], sentence: Sentence) -> set[str]:
         Tag.CAPITAL: said[0].isupper() and parts[0].start > 0,
         Tag.OWNED: "'s" in folded,
     }
-    return set(map(str, tags | {tag for tag, holds in facts.items() if holds}))
+    return tags | {tag for tag, holds in facts.items() if holds}
 
 
 def _names_in(parts: list[Token], sentence: Sentence) -> list[Token]:

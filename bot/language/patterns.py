@@ -46,7 +46,7 @@ class Pattern:
     anchor: Test
     leftwards: tuple[Element, ...]
     rightwards: tuple[Element, ...]
-    required: tuple[frozenset[str], ...]  # the sentence must hold a tag of each, or nothing is tried
+    required: frozenset[frozenset[str]]  # the sentence must hold a tag of each, or nothing is tried
     barred: frozenset[str]  # and none of these
     tight: bool  # particles are not stepped over
     keeps_anchor: bool  # the token that results is the anchor with more tags, and not a new one
@@ -119,13 +119,13 @@ def read_pattern(
     tests = [anchor, sentence, *(e.test for e in (*leftwards, *rightwards) if not e.optional)]
     adds = {name for name in tag.split() if not name.startswith("-")}
     if means:
-        adds |= {str(Tag.READ), *tags_of(means)}
+        adds |= {Tag.READ, *tags_of(means)}
     return Pattern(
         written=match,
         anchor=anchor,
         leftwards=tuple(leftwards),
         rightwards=tuple(rightwards),
-        required=tuple(group for test in tests for group in test.groups),
+        required=frozenset(group for test in tests for group in test.groups),
         barred=sentence.barred,
         tight=tight,
         keeps_anchor=claimed[at].startswith("<") and not means,

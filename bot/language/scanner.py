@@ -3,8 +3,10 @@
 Listed words and quantities compete, and the reading with the fewest tokens wins.
 """
 
+from bisect import bisect_left
+from collections.abc import Iterator
+from itertools import accumulate
 from math import inf
-from typing import NamedTuple
 
 from bot.language.lexicon import ATOM, Word, lexicon, plain
 from bot.language.quantities import STARTS, quantity_at
@@ -16,15 +18,13 @@ _BARE_NUMBER_COST = 1.1
 _UNKNOWN = Word(tag_set(Tag.UNKNOWN, Tag.NAME))
 _EDGE = Word(tag_set(Tag.EDGE))
 _QUESTION = Word(tag_set(Tag.EDGE, Tag.QUESTION))
+_START, _END = tag_set(Tag.EDGE, Tag.START), tag_set(Tag.EDGE, Tag.END)
 _SPACE = Word(frozenset())
 _JOINS_NAMES = frozenset("-'.·")
 
 
-class _Choice(NamedTuple):
-    cost: float
-    end: int
-    word: Word
-    spelling: str = ""
+# A token that could start at some atom: its cost, the atom after it, what it is, and its plain spelling.
+_Choice = tuple[float, int, Word, str]
 
 
 def _quantity_tags(quantity: Quantity, first_letter: str) -> set[str]:
@@ -36,81 +36,106 @@ def _quantity_tags(quantity: Quantity, first_letter: str) -> set[str]:
         tags.add(Tag.FLOOR)
     if first_letter.isalpha():
         tags.add(Tag.SPELLED)
-    return set(map(str, tags))
+    return tags
 
 
-def _unlisted(text: str, start: int, end: int) -> _Choice:
-    atom, before, after = text[start:end], text[start - 1 : start], text[end : end + 1]
-    if atom[0].isalnum():
-        return _Choice(_UNKNOWN_COST, end, _UNKNOWN, plain(atom))
-    if atom.isspace() and atom != "\n":
-        parts_clauses = is_han(before) and is_han(after)  # in Chinese a space is a comma
-        return _Choice(0, end, _EDGE if parts_clauses else _SPACE)
-    if atom in _JOINS_NAMES and before.isalnum() and after.isalnum() and (atom != "." or after.isascii()):
-        return _Choice(0, end, _SPACE)
-    return _Choice(1, end, _QUESTION if atom == "?" else _EDGE)
+def _spelling(atom: str) -> str:
+    if len(atom) > 1 and not atom.isspace():
+        return plain(atom)
+    return " " if atom == "-" or (atom.isspace() and atom != "\n") else atom
 
 
-def _choices_at(text: str, start: int, atom_ends: dict[int, int]) -> list[_Choice]:
-    """The tokens that could start here, the shortest words first."""
-    words, beginnings = lexicon().words, lexicon().beginnings
-    found: list[_Choice] = []
-    spelling, end = "", start
-    while spelling in beginnings and end in atom_ends:
-        atom = text[end : atom_ends[end]]
-        spelling += " " if atom.isspace() and atom != "\n" else plain(atom) or atom
-        end = atom_ends[end]
-        if spelling in words:
-            found.append(_Choice(1, end, words[spelling], spelling))
-    is_listed = bool(found)
-    amount = quantity_at(text, start) if text[start] in STARTS else None
-    if amount and (amount[1] in atom_ends or amount[1] == len(text)):
-        quantity, end = amount
-        # 一点 is a particle, and one o'clock: patterns get both.
-        same = [index for index, choice in enumerate(found) if choice.end == end]
-        for index in same:
-            found[index] = found[index]._replace(word=found[index].word._replace(quantity=quantity))
-        if not same:
-            cost = 1 if quantity.unit else _BARE_NUMBER_COST
-            found.insert(0, _Choice(cost, end, Word(frozenset(), quantity=quantity)))
-    is_figure = bool(found) and text[start].isdecimal()
-    if not is_listed and not is_figure:
-        found.insert(0, _unlisted(text, start, atom_ends[start]))
-    return found
+class _Scanner:
+    """Works on atoms: a word in Latin letters, a run of digits, or any other one character."""
 
+    def __init__(self, text: str) -> None:
+        self.text = text
+        self.atoms: list[str] = ATOM.findall(text)
+        self.spellings = [atom if atom.isalnum() else _spelling(atom) for atom in self.atoms]
+        self.starts = [0, *accumulate(map(len, self.atoms))]
+        self.words, self.beginnings = lexicon().words, lexicon().beginnings
 
-def _cheapest_reading(text: str) -> dict[int, _Choice]:
-    """For each position that a token can start at, the token that starts the best reading of the rest."""
-    atom_ends = {atom.start(): atom.end() for atom in ATOM.finditer(text)}
-    choices: dict[int, list[_Choice]] = {}
-    reached = {0}
-    for start in atom_ends:
-        if start in reached:
-            choices[start] = _choices_at(text, start, atom_ends)
-            reached.update([choice.end for choice in choices[start]])
-    costs, steps = {len(text): 0.0}, {}
-    for start, found in reversed(choices.items()):
-        best = inf
-        for choice in found:
-            cost = choice.cost + costs[choice.end]
-            if cost <= best:  # of equals, the later: a longer word
-                best, steps[start] = cost, choice
-        costs[start] = best
-    return steps
+    def _unlisted(self, at: int) -> _Choice:
+        atom = self.atoms[at]
+        if atom[0].isalnum():
+            return _UNKNOWN_COST, at + 1, _UNKNOWN, self.spellings[at]
+        start, end = self.starts[at : at + 2]
+        before, after = self.text[start - 1 : start], self.text[end : end + 1]
+        if atom.isspace() and atom != "\n":
+            parts_clauses = is_han(before) and is_han(after)  # in Chinese a space is a comma
+            return 0, at + 1, _EDGE if parts_clauses else _SPACE, ""
+        if atom in _JOINS_NAMES and before.isalnum() and after.isalnum() and (atom != "." or after.isascii()):
+            return 0, at + 1, _SPACE, ""
+        return 1, at + 1, _QUESTION if atom == "?" else _EDGE, ""
+
+    def _listed(self, at: int) -> list[_Choice]:
+        """The shortest first."""
+        found: list[_Choice] = []
+        spelling = ""
+        for end in range(at, len(self.atoms)):
+            spelling += self.spellings[end]
+            if spelling in self.words:
+                found.append((1, end + 1, self.words[spelling], spelling))
+            if spelling not in self.beginnings:
+                break
+        return found
+
+    def _with_quantity(self, at: int, found: list[_Choice]) -> list[_Choice]:
+        amount = quantity_at(self.text, self.starts[at])
+        if amount is None:
+            return found
+        quantity, stop = amount
+        end = bisect_left(self.starts, stop)
+        if self.starts[end] != stop:
+            return found  # it would split a word
+        for index, (cost, word_end, word, spelling) in enumerate(found):
+            if word_end == end:  # 一点 is a particle, and one o'clock: patterns get both
+                found[index] = (cost, end, word._replace(quantity=quantity), spelling)
+                return found
+        cost = 1 if quantity.unit else _BARE_NUMBER_COST
+        return [(cost, end, Word(frozenset(), quantity=quantity), ""), *found]
+
+    def _choices_at(self, at: int) -> list[_Choice]:
+        first_letter, found = self.atoms[at][0], self._listed(at)
+        is_listed = bool(found)
+        if first_letter in STARTS:
+            found = self._with_quantity(at, found)
+        if is_listed or (found and first_letter.isdecimal()):
+            return found
+        return [self._unlisted(at), *found]
+
+    def _cheapest_reading(self) -> dict[int, _Choice]:
+        """For each atom that a token can start at, the token that starts the best reading of the rest."""
+        choices: dict[int, list[_Choice]] = {}
+        reached = {0}
+        for at in range(len(self.atoms)):
+            if at in reached:
+                choices[at] = self._choices_at(at)
+                for _, end, _, _ in choices[at]:
+                    reached.add(end)
+        costs, steps = {len(self.atoms): 0.0}, {}
+        for at, found in reversed(choices.items()):
+            best = inf
+            for choice in found:
+                cost, end, _, _ = choice
+                if cost + costs[end] <= best:  # of equals, the later: a longer word
+                    best, steps[at] = cost + costs[end], choice
+            costs[at] = best
+        return steps
+
+    def tokens(self) -> Iterator[Token]:
+        steps, at = self._cheapest_reading(), 0
+        while at < len(self.atoms):
+            _, end, word, spelling = steps[at]
+            if word is not _SPACE:
+                first_letter = self.atoms[at][0]
+                tags = word.tags | ({spelling, Tag.LATIN} if "a" <= first_letter <= "z" else {spelling})
+                if word.quantity:
+                    tags |= _quantity_tags(word.quantity, first_letter)
+                yield Token(self.starts[at], self.starts[end], tags, word.meanings, word.quantity)
+            at = end
 
 
 def scan(folded: str) -> list[Token]:
     """The tokens of a folded text, between two edges that stand for its ends."""
-    steps, start = _cheapest_reading(folded), 0
-    tokens = [Token(0, 0, tag_set(Tag.EDGE, Tag.START))]
-    while start < len(folded):
-        _, end, word, spelling = steps[start]
-        if word is not _SPACE:
-            tags = word.tags | {spelling}
-            if word.quantity:
-                tags |= _quantity_tags(word.quantity, folded[start])
-            if folded[start].isascii() and folded[start].isalpha():
-                tags |= {str(Tag.LATIN)}
-            tokens.append(Token(start, end, tags, word.meanings, word.quantity))
-        start = end
-    return [*tokens, Token(start, start, tag_set(Tag.EDGE, Tag.END))]
+    return [Token(0, 0, _START), *_Scanner(folded).tokens(), Token(len(folded), len(folded), _END)]

@@ -1,14 +1,16 @@
 """A stretch of a sentence, with the tags by which patterns find it."""
 
 from dataclasses import dataclass
-from enum import StrEnum
 from typing import NamedTuple
 
 from bot.language.meanings import Meaning
 
 
-class Tag(StrEnum):
-    """The tags that code gives or looks for. The grammar's files have many more, for their own use."""
+class Tag:
+    """The tags that code gives or looks for. The grammar's files have many more, for their own use.
+
+    Plain constants, because reading an enum's member costs more than the test that it is for.
+    """
 
     # From the scanner
     EDGE = "EDGE"  # punctuation, and the two ends
@@ -105,7 +107,8 @@ class Token:
 
 
 def tag_set(*tags: str) -> frozenset[str]:
-    return frozenset(map(str, tags))
+    return frozenset(tags)
 
 
+CODE_TAGS = frozenset(name for name in vars(Tag) if name.isupper())
 QUIET = tag_set(Tag.PARTICLE, Tag.COURTESY, Tag.FRAME, Tag.EDGE)
