@@ -27,3 +27,7 @@ def features() -> dict[str, Feature]:
 
 def is_diet(name: str) -> bool:
     return features()[name].cuisine is not None
+
+
+def diets_in(asked: dict[str, bool] | None) -> list[str]:
+    return [name for name, wanted in (asked or {}).items() if wanted and is_diet(name)]

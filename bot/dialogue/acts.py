@@ -26,6 +26,7 @@ class Refine:
     declined: tuple[Meaning, ...] = ()
     fresh: bool = False  # a whole new question
     is_here: bool = False  # `near` is where the person is, and not only the centre of this search
+    also: bool = False  # the words wanted are only allowed as well
     own_car: bool = False  # a plug that is named is the car's
     wants_verdict: bool = False
     wants_choice: bool = False  # of cuisine

@@ -8,7 +8,7 @@ from bot.dialogue.state import Query
 from bot.language.meanings import Circumstance, Needs, Sets, Step
 from bot.query.kinds import KINDS, SearchKind
 from bot.query.slots import CAR_FACTS, SLOTS, Slots, fits
-from data.features import is_diet
+from data.features import diets_in
 from tools.schemas import MAX_WORDS, MIN_RADIUS_M
 
 POWERS_KW = (60, 120, 180, 250, 350)
@@ -85,22 +85,36 @@ def _outdated(changes: Changes, before: Query) -> Changes:
     return dict.fromkeys(ended)
 
 
-def _lists(changes: Changes, before: Query, act: Refine) -> Changes:
-    """Wants are replaced; exclusions and features add up. A word is never both wanted and excluded."""
-    names_a_diet = any(wanted and is_diet(name) for name, wanted in (changes.get("features") or {}).items())
-    wants = changes.get("wants", None if names_a_diet else before.wants) or []
-    newly_excluded = changes.get("exclude") or []
-    excluded = list(before.exclude or []) if changes.get("exclude", []) is not None else []
-    excluded = [word for word in excluded if word not in wants and word not in newly_excluded]
-    features = dict(before.features or {}) if changes.get("features", {}) is not None else {}
-    for declined in act.declined:
-        if isinstance(declined, Needs):
-            features.pop(declined.feature, None)
+def _words(changes: Changes, before: Query, act: Refine) -> Changes:
+    """Wants are replaced, and exclusions add up. A word is never on both lists."""
+    named, newly_excluded = changes.get("wants") or [], changes.get("exclude") or []
+    was_excluded = before.exclude or []
+    if act.also and before.wants:
+        wants = list(dict.fromkeys(before.wants + named))
+    elif act.also:
+        wants = [word for word in named if word not in was_excluded]
+    elif "wants" in changes or diets_in(changes.get("features")):
+        wants = named
+    else:
+        wants = before.wants or []
+    is_cleared = "exclude" in changes and not newly_excluded
+    excluded = [] if is_cleared else [word for word in was_excluded if word not in named + newly_excluded]
     return {
-        "wants": [word for word in wants if word not in newly_excluded] or None,
+        "wants": [word for word in wants if word not in newly_excluded][-MAX_WORDS:] or None,
         "exclude": (excluded + newly_excluded)[-MAX_WORDS:] or None,
-        "features": features | (changes.get("features") or {}) or None,
     }
+
+
+def _features(changes: Changes, before: Query, act: Refine) -> dict[str, bool] | None:
+    """Features add up, but a diet takes the place of the last one, as a cuisine does."""
+    named = changes.get("features") or {}
+    if "features" in changes and not named:
+        return None
+    ended = [declined.feature for declined in act.declined if isinstance(declined, Needs)]
+    if diets_in(named):
+        ended += diets_in(before.features)
+    kept = {name: wanted for name, wanted in (before.features or {}).items() if name not in ended}
+    return kept | named or None
 
 
 def _defaults(changes: Changes, before: Query, act: Refine) -> Changes:
@@ -160,7 +174,8 @@ def apply(current: Query, act: Refine, notes: list[Note]) -> Query:
     kind = _kind_of(stated, before)
     changes = _for_kind(stated, before, kind, notes)
     changes = _outdated(stated, before) | _defaults(stated, before, act) | changes
-    changes |= _lists(changes, before, act) | {"kind": kind, "offset": 0, "unknown": False}
+    changes |= _words(changes, before, act) | {"features": _features(changes, before, act)}
+    changes |= {"kind": kind, "offset": 0, "unknown": False}
     if act.when or "open_now" in stated:
         changes["when"] = act.when
     query = before.changed(**changes)

@@ -9,7 +9,7 @@ from bot.dialogue.empty import near_misses
 from bot.dialogue.naming import with_matching_words
 from bot.dialogue.notes import AssumedNeed, CarPlugOnly, NotApplied, Remark
 from bot.dialogue.outcomes import AskCuisine, Found, Listed, Outcome, Told, Unjudged
-from bot.dialogue.searching import FOOD_WITHIN_M, PAGE_SIZE, arguments, not_applied, search
+from bot.dialogue.searching import FOOD_WITHIN_M, PAGE_SIZE, arguments, diet_as_cuisine, not_applied, search
 from bot.dialogue.state import AwaitsLocation, Query
 from bot.dialogue.turn import Turn
 from bot.language.meanings import Circumstance
@@ -99,6 +99,8 @@ def _note_how_it_was_taken(turn: Turn, query: Query, page: Chargers | Restaurant
         note_if_old(turn, query.centre)
     if plug := turn.car_plug(query):
         turn.notes.append(CarPlugOnly(plug))
+    if diet_as_cuisine(query):
+        turn.notes.append(Remark.DIET_BY_CUISINE)
     if slots := not_applied(query):
         turn.notes.append(NotApplied(slots))
 

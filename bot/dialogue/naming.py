@@ -10,8 +10,7 @@ from bot.dialogue.turn import Turn
 from bot.language.meanings import Mark
 from bot.language.reading import Candidate, Reading
 from bot.language.slips import is_listed, listed_parts, meant_among, meant_among_listed
-from bot.query.slots import Slots
-from data.model import Key, Kind, Place
+from data.model import Kind, Place
 from data.text import is_han, words
 from tools.locate import names_around, stored_places
 from tools.nearest import nearest
@@ -34,59 +33,64 @@ def _goes_by(place: Place, candidate: Candidate) -> bool:
     return any(_holds(name, candidate.name) for name in names)
 
 
-async def kinds_named(turn: Turn, candidate: Candidate) -> set[Kind]:
+async def _kinds_named(turn: Turn, candidate: Candidate) -> set[Kind]:
     """The kinds of the stored places that go by a name."""
     position = turn.session.position
     found = await stored_places(turn.tools, candidate.name, position.point if position else None)
     return {one.place.kind for one in found if _goes_by(one.place, candidate)}
 
 
-async def on_the_page(turn: Turn, names: Iterable[str]) -> tuple[Key, str] | None:
-    """The first place shown that has one of these in its name or cuisine, and which one."""
-    hits = [await look_up(turn.tools, key) for key in turn.session.shown if key[0] != AMAP_SOURCE]
+async def is_a_real_name(turn: Turn, name: str) -> bool:
+    return bool(await _kinds_named(turn, Candidate(name, is_ordinary=False)))
+
+
+async def on_the_page(turn: Turn, names: Iterable[str]) -> tuple[int, str] | None:
+    """The number of the first place shown that has one of these in its name or cuisine, and which one."""
+    stored = {number: key for number, key in enumerate(turn.session.shown, 1) if key[0] != AMAP_SOURCE}
+    hits = {number: await look_up(turn.tools, key) for number, key in stored.items()}
     for name in names:
-        for hit in filter(None, hits):
-            if _holds(hit.place.name, name) or _holds(hit.place.category, name):
-                return (hit.source, hit.place.id), name
+        for number, hit in hits.items():
+            if hit and (_holds(hit.place.name, name) or _holds(hit.place.category, name)):
+                return number, name
     return None
 
 
-def _with(reading: Reading, used: str, **slots: object) -> Reading:
-    unparsed = [stretch for stretch in reading.unparsed if stretch != used]
-    return replace(reading, stated=Slots.model_validate(reading.stated.given() | slots), unparsed=unparsed)
-
-
 async def _as_part_of_a_search(turn: Turn, reading: Reading, candidate: Candidate) -> Reading:
-    kinds, stated = await kinds_named(turn, candidate), reading.stated
+    kinds, stated = await _kinds_named(turn, candidate), reading.stated
     if "landmark" in kinds and not stated.near:
-        return _with(reading, candidate.name, near=candidate.name)
+        return reading.having_used(candidate.name, near=candidate.name)
     if (stated.kind or turn.query.kind) in kinds and not stated.wants:
-        return _with(reading, candidate.name, wants=[candidate.name])
+        return reading.having_used(candidate.name, wants=[candidate.name])
     return reading
 
 
 async def _as_the_whole_message(turn: Turn, reading: Reading, candidate: Candidate) -> Reading:
     name, position = candidate.name, turn.session.position
-    kinds = await kinds_named(turn, candidate)
+    kinds = await _kinds_named(turn, candidate)
     if position is None:
-        return replace(_with(reading, name, near=name), marks=frozenset({Mark.IS_HERE})) if kinds else reading
+        return (
+            replace(reading.having_used(name, near=name), marks=frozenset({Mark.IS_HERE}))
+            if kinds
+            else reading
+        )
     if not kinds:
         meant = meant_among(name, await names_around(turn.tools, "restaurant", position.point))
         if meant is None:
             return reading
         turn.notes.append(Respelt(name, meant))
-        return replace(_with(reading, name, kind="restaurant", wants=[meant]), fresh=True)
+        return replace(reading.having_used(name, kind="restaurant", wants=[meant]), fresh=True)
     if "restaurant" in kinds and "landmark" not in kinds:
-        return replace(_with(reading, name, kind="restaurant", wants=[name]), fresh=True)
-    return _with(reading, name, near=name)
+        return replace(reading.having_used(name, kind="restaurant", wants=[name]), fresh=True)
+    return reading.having_used(name, near=name)
 
 
 async def with_real_names(turn: Turn, reading: Reading) -> Reading:
     """A stretch that the parser could not place is a shop or a landmark, if one goes by that name."""
-    candidates = [candidate for candidate in reading.candidates if candidate.name in reading.unparsed]
+    if reading.bare_name:
+        return await _as_the_whole_message(turn, reading, reading.bare_name)
     if not reading.stated.given():
-        is_whole_message = len(candidates) == len(reading.unparsed) == 1
-        return await _as_the_whole_message(turn, reading, candidates[0]) if is_whole_message else reading
+        return reading
+    candidates = [one for one in reading.candidates if one.name in reading.unparsed]
     likely = [one for one in candidates if not one.is_ordinary or " " in one.name]
     for candidate in likely[:_MOST_CANDIDATES]:
         reading = await _as_part_of_a_search(turn, reading, candidate)
@@ -120,10 +124,11 @@ async def with_matching_words(turn: Turn, query: Query) -> Query:
     for word in query.wants or ():
         if is_listed(word) or await _is_there(turn, query, word):
             wants.append(word)
-        elif not query.near and "landmark" in await kinds_named(turn, Candidate(word, is_ordinary=True)):
+        elif not query.near and "landmark" in await _kinds_named(turn, Candidate(word, is_ordinary=True)):
+            others = [other for other in query.wants or () if other != word]
             return query.changed(
-                near=word, centre=None, wants=[w for w in query.wants or () if w != word] or None
-            )
+                near=word, centre=None, wants=others or None
+            )  # "take me to the Space Needle"
         elif meant := await _what_is_meant(turn, query, word):
             wants.append(meant)
     return query.changed(wants=list(dict.fromkeys(wants)) or None)

@@ -21,6 +21,8 @@ class Remark(StrEnum):
     AMAP_PARTIAL = auto()
     NO_PRICES = auto()
     BY_PRICES_NEARBY = auto()
+    DIET_BY_CUISINE = auto()
+    SEARCHED_FIRST = auto()
     SHARED_BILL = auto()
     CARD_FOR_QUESTION = auto()
 

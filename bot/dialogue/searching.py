@@ -5,7 +5,7 @@ from typing import Any
 from bot.dialogue.state import Query
 from bot.dialogue.turn import Turn
 from bot.query.slots import SLOTS, Use, fits
-from data.features import features, is_diet
+from data.features import diets_in, features
 from tools.cars import PLUGS_TAKEN
 from tools.schemas import ChargerArgs, Chargers, RestaurantArgs, Restaurants
 from tools.table import TOOLS
@@ -18,8 +18,7 @@ def diet_as_cuisine(query: Query) -> str | None:
     """The diet that is looked for as a cuisine. A search has one list of words, so that must be free."""
     if query.kind != "restaurant" or query.wants:
         return None
-    asked = [name for name, wanted in (query.features or {}).items() if wanted and is_diet(name)]
-    return asked[0] if asked else None
+    return next(iter(diets_in(query.features)), None)
 
 
 def not_applied(query: Query) -> dict[str, Any]:

@@ -10,6 +10,7 @@ from bot.language.lexicon import lexicon
 from bot.language.meanings import Clears, Command, Declines, Mark, Meaning, Needs, Sets, Step, Suggests
 from bot.language.tokens import QUIET, Tag, Token, tag_set
 from bot.query.slots import CAR_FACTS
+from data.features import is_diet
 
 _DENIALS = tag_set(Tag.DENY, Tag.DENY_AFTER)
 _WAIVERS = tag_set(Tag.WAIVE, Tag.WAIVE_AFTER)
@@ -118,6 +119,8 @@ def _denied(meaning: Meaning) -> tuple[Meaning, ...] | None:
             return (Sets("exclude", word),)
         case Sets("near" | "to" as slot):
             return (Clears(slot),)
+        case Needs(feature) if is_diet(feature):  # not being vegan rules nothing out
+            return (Declines(meaning),)
         case Needs(feature, present):
             return (Needs(feature, not present),)
         case Sets("sort" | "kind") | Suggests() | Command() | Step():
@@ -150,13 +153,14 @@ def _as_marked(token: Token, markers: list[Token], *, wanted_again: bool) -> tup
     rest = tuple(meaning for meaning in token.meanings if not is_kind(meaning))
     if sum(Tag.DENY in marker.tags for marker in markers) > 1:
         return None  # a double denial is reported, not guessed at
-    change: Callable[[Meaning], tuple[Meaning, ...] | None] = _past
-    if any(marker.has(_WAIVERS) for marker in markers):
-        change = _waived
-    elif any(marker.has(_DENIALS) for marker in markers):
-        change = _denied
-    elif wanted_again and _sort_of(token) == "wants":
+    is_past = any(Tag.PAST in marker.tags for marker in markers)
+    if is_past and wanted_again and _sort_of(token) == "wants":
         return token.meanings
+    change: Callable[[Meaning], tuple[Meaning, ...] | None] = _denied
+    if is_past:
+        change = _past
+    elif any(marker.has(_WAIVERS) for marker in markers):
+        change = _waived
     changed = [change(meaning) for meaning in rest or kinds]
     if None in changed:
         return None
@@ -195,7 +199,8 @@ def _calls_off_its_clause(meanings: tuple[Meaning, ...]) -> bool:
 def settle(clauses: list[Clause]) -> Iterator[Statement]:
     """A statement for each token whose meaning stands, as it is meant."""
     markers_of = _markers_by_token(clauses)
-    wanted_again = any(Tag.AGAIN in clause.tags and _DENIALS.isdisjoint(clause.tags) for clause in clauses)
+    tags = set().union(*(clause.tags for clause in clauses))
+    wanted_again = Tag.AGAIN in tags and _DENIALS.isdisjoint(tags)
     about_others = False
     for clause in clauses:
         statements = []

@@ -93,6 +93,7 @@ class Mark(StrEnum):
     OPENING = auto()  # a word of opening: now, unless a time is named
     FREE_AS_VACANT = auto()
     ANY_PLACE = auto()  # "a place" is a restaurant only where nothing else is being looked for
+    ALSO = auto()  # what is wanted is only allowed as well: "sushi is fine too"
     SHARED_BILL = auto()  # the price a head was worked out from a total
     CORRECTION = auto()  # what follows replaces what went before
     CLOSED = auto()  # these two are of use only when denied

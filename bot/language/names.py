@@ -80,7 +80,6 @@ def _shape(parts: list[Token], sentence: Sentence) -> set[str]:
     facts = {
         Tag.LATIN: _is_latin(parts[0], sentence),
         Tag.LONG: len(folded) > _USUAL_LETTERS if is_han(folded[0]) else len(parts) > _USUAL_WORDS,
-        Tag.KNOWN: len(parts) == 1 and Tag.UNKNOWN not in tags,
         Tag.EDIBLE: parts[-1].has(_EATEN),
         Tag.SINGLE: len(folded) == 1 if is_han(folded[0]) else len(parts) == 1,
         Tag.FOODLIKE: not (letters["dish"].isdisjoint(folded) and letters["cooking"].isdisjoint(folded)),

@@ -1,8 +1,8 @@
 """What a sentence comes to."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import datetime
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Self
 
 from bot.language.meanings import Circumstance, Command, Mark, Meaning, Step, Topic, Unsupported
 from bot.language.times import When
@@ -44,6 +44,27 @@ class Reading:
     def slots(self) -> dict[str, Any]:
         """The slots that are set, as JSON has them."""
         return {name: _whole(value) for name, value in self.stated.given().items() if value is not None}
+
+    @property
+    def is_of_own_car(self) -> bool:
+        return Mark.OWN_CAR in self.marks or self.stated.car is not None
+
+    @property
+    def changes_the_search(self) -> bool:
+        """A kind alone does not, beside a command: "more chargers" is the next page."""
+        wishes = self.stated.model_fields_set - {"kind"}
+        return any((wishes, self.when, self.step, self.circumstance, self.fresh))
+
+    @property
+    def bare_name(self) -> Candidate | None:
+        """The one name that is all that the sentence holds."""
+        is_all = len(self.candidates) == 1 and self.unparsed == [self.candidates[0].name]
+        return self.candidates[0] if is_all and not self.stated.model_fields_set else None
+
+    def having_used(self, name: str, **slots: object) -> Self:
+        """The reading, once an unparsed name has turned out to be one."""
+        unparsed = [stretch for stretch in self.unparsed if stretch != name]
+        return replace(self, stated=self.stated.adding(**slots), unparsed=unparsed)
 
     def as_json(self, now: datetime | None = None) -> dict[str, Any]:
         """`now` is the person's local time. Without it, nothing says that "tonight" has already come."""

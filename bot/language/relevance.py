@@ -8,12 +8,11 @@ from collections import Counter
 from bot.language.clauses import Clause, Statement, is_kind
 from bot.language.meanings import Clears, Mark, Meaning, Needs, Sets, Step, Topic, Unsupported
 from bot.language.tokens import QUIET, Tag, Token, tag_set
-from bot.query.slots import CAR_FACTS
+from bot.query.slots import SLOTS
 from data.text import is_han
 
 _SEEKING = tag_set(Tag.SEEK, Tag.NEW_QUESTION)
 _SEARCHING = tag_set(Tag.FIND, Tag.NEW_QUESTION)
-_FACTS = CAR_FACTS | {"range_km", "budget"}
 
 
 def _names_kind(statement: Statement) -> bool:
@@ -67,7 +66,7 @@ def _without_other_business(statements: list[Statement]) -> list[Statement]:
 
 def _is_a_wish(meaning: Meaning) -> bool:
     if isinstance(meaning, Sets):
-        return meaning.slot not in _FACTS and not is_kind(meaning)
+        return SLOTS[meaning.slot].is_wish and not is_kind(meaning)
     return isinstance(meaning, Needs | Clears | Step) or meaning is Mark.OPENING
 
 

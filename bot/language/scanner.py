@@ -18,7 +18,7 @@ _BARE_NUMBER_COST = 1.1
 _UNKNOWN = Word(tag_set(Tag.UNKNOWN, Tag.NAME))
 _EDGE = Word(tag_set(Tag.EDGE))
 _QUESTION = Word(tag_set(Tag.EDGE, Tag.QUESTION))
-_START, _END = tag_set(Tag.EDGE, Tag.START), tag_set(Tag.EDGE, Tag.END)
+_END = tag_set(Tag.EDGE, Tag.END)
 _SPACE = Word(frozenset())
 _JOINS_NAMES = frozenset("-'.·")
 
@@ -138,4 +138,4 @@ class _Scanner:
 
 def scan(folded: str) -> list[Token]:
     """The tokens of a folded text, between two edges that stand for its ends."""
-    return [Token(0, 0, _START), *_Scanner(folded).tokens(), Token(len(folded), len(folded), _END)]
+    return [Token(0, 0, _EDGE.tags), *_Scanner(folded).tokens(), Token(len(folded), len(folded), _END)]

@@ -36,15 +36,17 @@ def could_be_mistyped(typed: str, word: str) -> bool:
 
 def nearest_spelling(typed: str, words: Iterable[str]) -> str | None:
     """The first of the words that are fewest slips away. People seldom miss the first letter."""
-    from rapidfuzz.distance import OSA
-    from rapidfuzz.process import extractOne
+    from rapidfuzz.distance import OSA, Indel
+    from rapidfuzz.process import extract
 
     if len(typed) < SHORTEST_TYPO:
         return None
     alike = [word for word in words if word[:1] == typed[0]]
     slips = sum(len(typed) >= length for length in _SLIPS_FROM_LENGTH)
-    found = extractOne(typed, alike, scorer=OSA.distance, score_cutoff=slips)
-    return found[0] if found else None
+    found = extract(typed, alike, scorer=OSA.distance, score_cutoff=slips, limit=None)
+    # Of equals, a letter left out is likelier than a wrong one: piza is pizza, not pita.
+    ranked = sorted(found, key=lambda match: (match[1], Indel.distance(typed, match[0])))
+    return ranked[0][0] if ranked else None
 
 
 def nearest_word(typed: str, words: Iterable[str]) -> str | None:

@@ -18,7 +18,7 @@ _PARTS = {
     DayPart.MORNING: _Hours(5, 8, 11),
     DayPart.NOON: _Hours(11, 12, 14),
     DayPart.AFTERNOON: _Hours(13, 15, 17),
-    DayPart.EVENING: _Hours(17, 18.5, 22),
+    DayPart.EVENING: _Hours(17, 18.5, 24),
     DayPart.LATE: _Hours(22, 23, 28),
 }
 _NIGHT = (DayPart.EVENING, DayPart.LATE)
@@ -46,9 +46,10 @@ class When:
         hour, part = self.hour, self.part
         if hour is None:
             return [_PARTS[part].usual if part else usual]
-        if self.hour_is_exact or hour > _NOON or hour < 1:
-            after_midnight = part in _NIGHT and hour < _PARTS[DayPart.SMALL_HOURS].last
-            return [hour + 24 if after_midnight else hour]
+        if part in _NIGHT and hour < _PARTS[DayPart.SMALL_HOURS].last:
+            return [hour + 24]
+        if self.hour_is_exact or hour >= _NOON + 1 or hour < 1:
+            return [hour]
         if part:
             readings = (hour % _NOON, hour % _NOON + _NOON, hour % _NOON + 24)
             return [min(readings, key=lambda reading: abs(reading - _PARTS[part].usual))]

@@ -14,7 +14,6 @@ class Tag:
 
     # From the scanner
     EDGE = "EDGE"  # punctuation, and the two ends
-    START = "START"
     END = "END"
     QUESTION = "QUESTION"
     UNKNOWN = "UNKNOWN"  # in no word list
@@ -43,7 +42,6 @@ class Tag:
     HOME = "HOME"
     WORK = "WORK"
     CAR = "CAR"
-    KNOWN = "KNOWN"  # the whole name is one listed word
     EDIBLE = "EDIBLE"  # ends in a food or a shop
     FOODLIKE = "FOODLIKE"  # holds a character of food or cooking
     DISHLIKE = "DISHLIKE"  # ends in one

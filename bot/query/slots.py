@@ -32,6 +32,7 @@ class Slot:
     argument: str | None = None  # of the search tool
     charge: str | None = None  # its field in a `Charge`
     may_be_unknown: bool = False  # whether a place's data can leave it unjudged
+    is_wish: bool = True  # false for a fact, which holds even beside a question about a place
     applied_as: str | None = None  # the slot that it works through, where that one is set
 
 
@@ -84,8 +85,8 @@ class Wishes(BaseModel):
     open_at: Annotated[str | None, Slot(Use.NOT_YET)] = None
     features: Annotated[dict[str, bool] | None, Slot(Use.NOT_YET)] = None
     to: Annotated[str | None, Slot(Use.NOT_YET)] = None
-    range_km: Annotated[float | None, Slot(Use.NOT_YET, "charger", range=(0, 2000))] = None
-    budget: Annotated[float | None, Slot(Use.NOT_YET, "charger")] = None
+    range_km: Annotated[float | None, Slot(Use.NOT_YET, "charger", range=(0, 2000), is_wish=False)] = None
+    budget: Annotated[float | None, Slot(Use.NOT_YET, "charger", is_wish=False)] = None
 
 
 class Slots(Wishes):
@@ -94,14 +95,17 @@ class Slots(Wishes):
     A slot that is given as None is said not to matter; one that is not given is left as it was.
     """
 
-    car: Annotated[str | None, Slot(only="charger")] = None
-    battery_kwh: Annotated[float | None, Slot(only="charger", range=(1, 1000))] = None
-    car_max_kw: Annotated[float | None, Slot(only="charger", range=(1, 1500))] = None
-    soc_now: Annotated[float | None, Slot(only="charger", range=(0, 100))] = None
+    car: Annotated[str | None, Slot(only="charger", is_wish=False)] = None
+    battery_kwh: Annotated[float | None, Slot(only="charger", range=(1, 1000), is_wish=False)] = None
+    car_max_kw: Annotated[float | None, Slot(only="charger", range=(1, 1500), is_wish=False)] = None
+    soc_now: Annotated[float | None, Slot(only="charger", range=(0, 100), is_wish=False)] = None
 
     def given(self) -> dict[str, Any]:
         """The slots that are given, in the table's order."""
         return {name: getattr(self, name) for name in SLOTS if name in self.model_fields_set}
+
+    def adding(self, **slots: object) -> "Slots":
+        return Slots.model_validate(self.given() | slots)
 
     def without(self, *names: str) -> "Slots":
         return Slots(**{name: value for name, value in self.given().items() if name not in names})

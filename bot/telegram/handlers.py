@@ -9,8 +9,8 @@ from telegram.error import Forbidden, TelegramError
 from telegram.ext import ContextTypes
 
 from bot.conversation import Conversation
+from bot.dialogue.commands import is_command
 from bot.dialogue.events import Event
-from bot.dialogue.understanding import is_command
 from bot.logs import describe, log
 from bot.replies.cards import Offer
 from bot.replies.catalogue import Words, words_for

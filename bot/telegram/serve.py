@@ -10,7 +10,7 @@ from telegram import BotCommand
 from telegram.error import Conflict, TelegramError
 from telegram.ext import Application, CallbackQueryHandler, InlineQueryHandler, MessageHandler, filters
 
-from bot.dialogue.understanding import COMMANDS
+from bot.dialogue.commands import COMMANDS
 from bot.language.lexicon import lexicon
 from bot.logs import log
 from bot.replies.catalogue import words_for

@@ -5,6 +5,7 @@ import shutil
 import subprocess
 import sys
 import sysconfig
+from itertools import chain
 from pathlib import Path
 
 import pytest
@@ -24,11 +25,35 @@ AT = "--at=30.2741,120.1551"
 
 def test_ask_gives_a_turn_a_line_and_leaves_no_user_data(examples, nearby, folder):
     first, second = nearby.json("ask", AT, "--json", "空闲的快充，充四十分钟", "算了，找吃的")
-    assert first.keys() == {"text", "buttons", "query", "total", "items"}
+    assert first.keys() == {"text", "buttons", "query", "total", "items", "act", "language", "unparsed"}
     assert (first["total"], first["query"]["radius_m"], first["items"][0]["estimate"]["kwh"]) == (1, 3000, 40)
     assert names(second["items"]) == ["外婆家"] and not (folder / "users.db").exists()
     assert nearby.json("ask", "--at=-33.86,151.21", "--json", "food nearby")[0]["total"] == 0
     assert "latitude" in nearby("ask", "--at", "120,30", "吃的", ok=False).stderr
+
+
+def test_the_clock_and_the_language_can_be_set(nearby, tmp_path):
+    (tmp_path / "lunch.csv").write_text(
+        "name,lat,lng,cuisine,hours\n午市,30.2741,120.1551,川菜,11:00-14:00\n", "utf-8"
+    )
+    nearby("import", tmp_path / "lunch.csv")
+    for now, is_open in (
+        ("2026-06-10T12:10+08:00", True),
+        ("2026-06-10T12:10Z", False),
+        ("2026-06-10T12:10", True),
+    ):
+        (turn,) = nearby.json("ask", AT, "--json", "--now", now, "--language", "en-GB", "KFC")
+        assert (turn["language"], turn["act"]) == ("en", "list")
+        (turn,) = nearby.json("ask", AT, "--json", "--now", now, "川菜")
+        assert turn["items"][0]["open"] is is_open
+    (page,) = nearby.json(
+        "call", "restaurant.nearby", "--now", "2026-06-10T04:10Z", stdin=json.dumps(HERE._asdict())
+    )
+    assert page["items"][0]["open"] is True
+    (parsed,) = nearby.json("parse", "--now", "2026-06-10T23:15-07:00", stdin="breakfast tomorrow")
+    assert parsed["open_at"] == "2026-06-11T08:00"
+    assert "Nearby" in nearby("chat", "--language", "en", "--now", "2026-06-10", stdin="").stdout
+    assert "ISO time" in nearby("parse", "--now", "noon", ok=False).stderr
 
 
 def test_chat_presses_buttons_by_number_and_remembers_the_car(examples, nearby):
@@ -172,13 +197,40 @@ def test_installed_outside_the_checkout(tmp_path, way):
     assert "演示" in output and "① " in output
 
 
+# Each may import itself, and what stands after it.
+LAYERS = [
+    "bot.cli",
+    "bot.doctor",
+    "bot.telegram",
+    "bot.terminal",
+    "bot.mcp_server",
+    "bot.import_options",
+    "bot.wiring",
+    "bot.conversation",
+    "bot.replies",
+    "bot.dialogue",
+    "bot.language",
+    "bot.query",
+    "bot.settings",
+    "bot.logs",
+    "tools",
+    "data",
+]
+
+
 def test_imports_run_one_way():
-    for package, forbidden in (("data", {"tools", "bot"}), ("tools", {"bot"})):
-        for path in (ROOT / package).rglob("*.py"):
-            nodes = list(ast.walk(ast.parse(path.read_text("utf-8"))))
-            modules = [n.module for n in nodes if isinstance(n, ast.ImportFrom)]
-            modules += [alias.name for n in nodes if isinstance(n, ast.Import) for alias in n.names]
-            assert not {module.partition(".")[0] for module in modules} & forbidden, path
+    def layer(module):
+        return next((n for n, name in enumerate(LAYERS) if f"{module}.".startswith(f"{name}.")), None)
+
+    for path in chain(*((ROOT / package).rglob("*.py") for package in ("bot", "tools", "data"))):
+        nodes = list(ast.walk(ast.parse(path.read_text("utf-8"))))
+        modules = [
+            f"{n.module}.{alias.name}" for n in nodes if isinstance(n, ast.ImportFrom) for alias in n.names
+        ]
+        modules += [alias.name for n in nodes if isinstance(n, ast.Import) for alias in n.names]
+        own = layer(".".join(path.relative_to(ROOT).with_suffix("").parts))
+        assert own is not None or path == ROOT / "bot/__init__.py", f"{path} is in no layer"
+        assert [module for module in modules if layer(module) is not None and layer(module) < own] == [], path
 
 
 def test_the_docs_name_everything():

@@ -1,5 +1,6 @@
 import asyncio
 import io
+import json
 import time
 import tomllib
 from string import Formatter
@@ -13,6 +14,7 @@ from bot.replies.catalogue import LANGUAGES, words_for
 from bot.settings import Settings
 from bot.telegram.outgoing import body
 from bot.wiring import open_dialogue
+from tests.bot.test_grammar import EXAMPLES
 from tests.bot.test_parser import DOCUMENTED, JUMBLES, MORE
 from tests.conftest import CHARGERS, HERE, ROOT, Talk, names, north
 from tests.doubles import services
@@ -128,7 +130,8 @@ async def test_the_demo_is_labelled_never_stale_and_narrows_with_each_filter(sto
 @pytest.mark.parametrize(
     ("text", "said"),
     [
-        ("有包间能带狗的川菜", "「包间」、「带狗」没听懂或查不了，未用于筛选"),
+        ("有包间能看球的川菜", "「看球」没听懂或查不了，未用于筛选"),
+        ("有包间能带狗的川菜", "未采用：包间、可带狗"),
         ("Any free chargers?", "I read “free” as vacant"),
         ("有没有免费的充电桩", "价格未知"),
         ("五十公里内的餐厅", "50 公里超出可搜的范围，已改为 5 公里"),
@@ -136,7 +139,8 @@ async def test_the_demo_is_labelled_never_stale_and_narrows_with_each_filter(sto
         ("附近有沒有快充", "快充 · 3 公里內 · 按距離"),
         ("附近有冇快叉", "快充 · 3 公里內"),
         ("想吃麻婆豆腐", "麻婆豆腐（含川菜）"),
-        ("今天天气不错", "没听懂"),
+        ("今天天气不错", "我不查天气"),
+        ("我十分开心", "没听懂"),
         ("我在杭州", "太大了"),
         ("火星基地附近的快充", "没找到「火星基地」"),
         ("https://maps.app.goo.gl/abc", "读不出坐标"),
@@ -368,12 +372,15 @@ def demo(tmp_path_factory):
 
 
 SAID = st.sampled_from(
-    [text for text, _ in DOCUMENTED + MORE] + ["/car 7kW", "/home", "/privacy", "地图", "够不够", "3", "0"]
+    [text for text, _ in DOCUMENTED + MORE]
+    + [example for _, example in EXAMPLES]
+    + ["/car 7kW", "/home", "/privacy", "地图", "够不够", "3", "0"]
 )
+TWO_SAID = st.tuples(SAID, SAID).map("，".join)
 
 
-@settings(max_examples=200)
-@given(st.booleans(), st.lists(SAID | JUMBLES | st.integers(0, 30), min_size=3, max_size=10))
+@settings(max_examples=400)
+@given(st.booleans(), st.lists(SAID | TWO_SAID | JUMBLES | st.integers(0, 30), min_size=3, max_size=10))
 def test_any_conversation_gets_answers_that_fit_telegram(demo, located, moves):
     runner, dialogue = demo
 
@@ -389,6 +396,7 @@ def test_any_conversation_gets_answers_that_fit_telegram(demo, located, moves):
                 else talk(str(move))
             )
             assert body(reply.lines)[0] == reply.text and reply.lines[0] == words_for(reply.language)("demo")
+            json.dumps(reply.as_json(), allow_nan=False)
             assert all(len(row) <= 5 for row in reply.buttons)
 
     runner.run(converse())

@@ -154,6 +154,14 @@ async def test_a_watch_expires_and_a_known_wait_is_a_range(talk, store):
     assert ["到期" in alert(watch, ending, store.clock()) async for watch, ending in due] == [True]
 
 
+def size_of(log):
+    """SQLite makes the log with the first connection, and removes it with the last."""
+    try:
+        return log.stat().st_size
+    except FileNotFoundError:
+        return 0
+
+
 async def test_searches_answer_during_an_import_and_a_kill_leaves_the_old_data(store, tmp_path):
     store.load(CHARGERS, "country")
     write_country(tmp_path / "country.csv", 60_000, CITIES[:1])
@@ -166,7 +174,7 @@ async def test_searches_answer_during_an_import_and_a_kill_leaves_the_old_data(s
             command, env=environment(store.folder), stderr=subprocess.DEVNULL, stdout=subprocess.DEVNULL
         )
         await asyncio.sleep(0.8)
-        while log.stat().st_size < written and importing.poll() is None:
+        while size_of(log) < written and importing.poll() is None:
             await asyncio.sleep(0.001)
         importing.send_signal(signal.SIGSTOP)
         during = await store.chargers()

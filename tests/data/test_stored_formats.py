@@ -1,5 +1,6 @@
 """Every released format opens whole. The files in `tests/fixtures` are never written again."""
 
+import json
 import shutil
 
 import pytest
@@ -34,3 +35,17 @@ async def test_format_1(store, open_talk):
     assert "城站充电场" in (await talk("/watches")).text
     assert names((await talk("家附近的浙菜")).items) == ["外婆家"]
     assert store.run(sources.undo, store.clock()) == "more" and len(await store.chargers()) == 4
+
+
+# Conversations left at every sort of button and question by format 1's release, with what it answered next.
+LEFT_OPEN = ROOT / "tests/fixtures/format-1-buttons"
+NEXT_TURNS = [json.loads(line) for line in (LEFT_OPEN / "replies.jsonl").read_text("utf-8").splitlines()]
+
+
+@pytest.mark.parametrize("turn", NEXT_TURNS, ids=lambda turn: turn.get("button", f"{turn['user']}-answers"))
+async def test_format_1_buttons_and_questions_do_what_they_did(store, open_talk, turn):
+    shutil.copy(LEFT_OPEN / "users.db", store.folder)
+    store.clock.advance(13)
+    event = Event(turn["user"], turn["user"], text=turn.get("text"), button=turn.get("button"))
+    reply = await (await open_talk()).dialogue.handle(event)
+    assert (reply.text, reply.as_json()["buttons"]) == (turn["reply"], turn["buttons"])
