@@ -44,6 +44,8 @@ async def wave(api: BotApi, number: int, checked: bool) -> float:
     await asyncio.gather(*(converse(person, checked) for person in crowd))
     rate = 3 * PEOPLE / (time.perf_counter() - started)
     await asyncio.gather(*(person.say("地图") for person in crowd[:5]))  # for the memory that a picture takes
+    if number >= WAVES - 1:  # and for that of the libraries which mend a typo
+        await asyncio.gather(crowd[0].say("寿思"), crowd[1].say("vegan resturant"))
     return rate
 
 

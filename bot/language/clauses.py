@@ -5,6 +5,7 @@ This is done once, here, for wants, sorts and commands alike. No pattern needs t
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
+from itertools import pairwise
 
 from bot.language.lexicon import lexicon
 from bot.language.meanings import Clears, Command, Declines, Mark, Meaning, Needs, Sets, Step, Suggests
@@ -42,12 +43,20 @@ def _is_content(token: Token) -> bool:
     return not (token.has(QUIET) or token.has(MARKERS))
 
 
+def _opens_a_clause(token: Token, previous: Token) -> bool:
+    """A denial is not parted from its verb: 充电站 别给我 找 地库的."""
+    if Tag.OPENER not in token.tags:
+        return False
+    is_bare_denial = Tag.DENY in previous.tags and Tag.EAT not in previous.tags
+    return not (is_bare_denial and Tag.SEEK in token.tags)
+
+
 def cut(tokens: list[Token]) -> list[Clause]:
     """At punctuation, and where a new subject or wish follows something said: 不吃火锅 | 想吃烧烤."""
     clauses, has_content = [Clause()], False
-    for token in tokens:
+    for previous, token in pairwise(tokens):
         is_edge = Tag.EDGE in token.tags
-        if is_edge or (has_content and Tag.OPENER in token.tags):
+        if is_edge or (has_content and _opens_a_clause(token, previous)):
             clauses.append(Clause())
             has_content = False
         if not is_edge:

@@ -4,7 +4,7 @@ from itertools import groupby, pairwise
 
 from bot.language.lexicon import lexicon
 from bot.language.matcher import Sentence
-from bot.language.ordinary import is_a_word, is_ordinary
+from bot.language.ordinary import has_verb_ending, is_a_word, is_ordinary
 from bot.language.tokens import QUIET, Tag, Token, tag_set
 from data.text import fold, is_han
 
@@ -57,7 +57,15 @@ def _breaks_before(parts: list[Token], index: int, sentence: Sentence) -> bool:
         rest = parts[index:]
         names_a_place = Tag.PLACE in right.tags or (len(rest) > 1 and Tag.PLACELIKE in rest[-1].tags)
         place_follows = left.has(_EATEN) and names_a_place
-        return describes_origin or place_follows or (Tag.SHOP in left.tags and Tag.SHOP in right.tags)
+        verb_follows = (
+            left.has(_EATEN) and _is_everyday(right, sentence) and has_verb_ending(sentence.said(right))
+        )
+        return (
+            describes_origin
+            or place_follows
+            or verb_follows
+            or (Tag.SHOP in left.tags and Tag.SHOP in right.tags)
+        )
     if left.end < right.start and sentence.text[left.end].isspace():
         return True
     if Tag.PLACE in left.tags and parts[-1].has(_EATEN):  # 三里屯 | 火锅

@@ -48,10 +48,14 @@ def _is_ordinary_chinese(text: str) -> bool:
     return len(text) == 1 or len(text) in ends
 
 
+def has_verb_ending(latin: str) -> bool:
+    return latin.endswith(lexicon().endings)
+
+
 def _is_ordinary_english(word: str) -> bool:
     """A rarer word is ordinary too if its ending shows a verb or an adverb."""
     zipf = _frequencies("en").get(word, 0)
-    return zipf >= _ORDINARY_ZIPF or (zipf > 0 and word.endswith(lexicon().endings))
+    return zipf >= _ORDINARY_ZIPF or (zipf > 0 and has_verb_ending(word))
 
 
 def is_ordinary(folded: str) -> bool:

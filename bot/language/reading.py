@@ -70,7 +70,8 @@ class Reading:
         """`now` is the person's local time. Without it, nothing says that "tonight" has already come."""
         slots = self.slots
         if self.when and now and self.when.is_now(now):
-            slots["open_now"] = True
+            if not self.asks:  # the time of a question is no filter
+                slots["open_now"] = True
         elif self.when:
             slots["open_at"] = self.when.next_after(now or datetime.now())
         if self.asks:

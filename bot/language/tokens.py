@@ -75,6 +75,7 @@ class Tag:
     TASK = "TASK"  # something unsupported that is asked for outright
     PRICE = "PRICE"
     RATING = "RATING"
+    EAT = "EAT"
     FIND = "FIND"
     SEEK = "SEEK"  # any verb of finding or wanting
     ASIDE = "ASIDE"  # an everyday word that is no part of a name

@@ -145,6 +145,7 @@ DENIED = st.tuples(
 @given(DENIED)
 def test_denying_a_request_never_yields_what_it_asks(denied):
     denial, request = denied
+    assume(request != "太贵")  # a complaint and no request: with or without 不要, it asks for cheaper
     tokens = scan(fold(denial + request))
     assume(any(token.start == len(denial) for token in tokens))  # 不要 + 钱 is another word: free
     assert asked_for(parse(request)).isdisjoint(asked_for(parse(denial + request)))
