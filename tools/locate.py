@@ -55,9 +55,9 @@ async def stored_places(tools: Tools, name: str, near: Point | None) -> list[Can
     return [Candidate(hit.place, hit.source, hit.meter) for hit in hits]
 
 
-async def names_around(tools: Tools, kind: Kind, near: Point) -> list[str]:
+async def names_around(tools: Tools, kind: Kind, near: Point, radius: int = _AROUND_M) -> list[str]:
     """The names, aliases, cuisines and operators of the nearest places: what a misspelt word may be."""
-    around = Search(kind, tools.clock(), tools.stale_after, near, _AROUND_M, limit=_MOST_NAMES, counted=False)
+    around = Search(kind, tools.clock(), tools.stale_after, near, radius, limit=_MOST_NAMES, counted=False)
     return await tools.store.read(nearest_names, around)
 
 

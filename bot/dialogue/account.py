@@ -1,6 +1,6 @@
 """Saved places, and what is held about a person."""
 
-from bot.dialogue.outcomes import AskLocation, Held, Outcome, PlaceSaved, Privacy, Service, Told
+from bot.dialogue.outcomes import AskLocation, Holdings, Outcome, PlaceSaved, Privacy, Service, Told
 from bot.dialogue.state import AwaitsPlaceToSave, SavedPlace, Spot
 from bot.dialogue.turn import Turn
 from data.store import people
@@ -24,7 +24,7 @@ async def privacy(turn: Turn) -> Outcome:
     tools, user = turn.tools, turn.event.user
     services: dict[Service, object] = {"amap": tools.amap, "geocoder": tools.geocoder, "tiles": tools.tiles}
     return Privacy(
-        Held(
+        Holdings(
             turn.profile,
             turn.session,
             searches=await turn.users.read(people.count_cards, user),

@@ -6,7 +6,7 @@ from typing import Literal
 
 from bot.dialogue.outcomes import Told
 from bot.dialogue.state import Query, SavedPlace, Spot
-from bot.language.meanings import Circumstance, Meaning, Step, Topic, Unsupported
+from bot.language.meanings import Circumstance, Meaning, Step, Unsupported
 from bot.language.times import When
 from bot.query.slots import Slots
 from data.model import Key
@@ -53,7 +53,6 @@ class ShowPlace:
 @dataclass(frozen=True)
 class AskAbout:
     place: Reference
-    topics: tuple[Topic, ...]
 
 
 @dataclass(frozen=True)

@@ -56,8 +56,6 @@ def _for_kind(changes: Changes, before: Query, kind: SearchKind | None, notes: l
         if not fits(name, kind) and changes.get(name, getattr(before, name)) is not None:
             notes.append(NotForKind(name))
             kept[name] = None
-    if kept.get("sort", "") is None:
-        kept["sort"] = "distance"
     sort = kept.get("sort", before.sort)
     if kind and sort not in KINDS[kind].sorts:
         notes.append(NoSuchOrder(sort))
@@ -172,8 +170,9 @@ def apply(current: Query, act: Refine, notes: list[Note]) -> Query:
     before = _starting_point(current, act)
     stated = in_range(act.changes.without(*CAR_FACTS), notes).given()
     kind = _kind_of(stated, before)
-    changes = _for_kind(stated, before, kind, notes)
-    changes = _outdated(stated, before) | _defaults(stated, before, act) | changes
+    changes = _outdated(stated, before)
+    changes |= _defaults(stated, before, act)
+    changes |= _for_kind(stated, before, kind, notes)  # last, since what is stated overrides both
     changes |= _words(changes, before, act) | {"features": _features(changes, before, act)}
     changes |= {"kind": kind, "offset": 0, "unknown": False}
     if act.when or "open_now" in stated:

@@ -3,7 +3,7 @@
 from bot.dialogue import acts
 from bot.dialogue.acts import Act, Nothing, Simple
 from bot.dialogue.outcomes import Told
-from bot.dialogue.reporting import report
+from bot.dialogue.reporting import report, report_wishes_left
 from bot.dialogue.searching import PAGE_SIZE
 from bot.dialogue.turn import Turn
 from bot.language.meanings import Command
@@ -25,7 +25,7 @@ _BY_NAME: dict[str, Act] = {
 
 
 def is_command(name: str) -> bool:
-    return name in _BY_NAME or name in COMMANDS
+    return name == "car" or name in _BY_NAME
 
 
 def _car(turn: Turn, description: str) -> Act:
@@ -34,6 +34,7 @@ def _car(turn: Turn, description: str) -> Act:
         turn.unparsed.append(description)
         return Nothing(Told.CAR_NOT_UNDERSTOOD)
     report(turn, reading)
+    report_wishes_left(turn, reading, reading.stated.without("plug", *CAR_FACTS))
     return acts.DescribeCar(reading.stated)
 
 

@@ -124,7 +124,7 @@ async def _listed(turn: Turn, query: Query, page: Chargers | Restaurants) -> Lis
     )
 
 
-async def show_list(turn: Turn, query: Query) -> Outcome:
+async def show_list(turn: Turn, query: Query, *, words_tried: bool = False) -> Outcome:
     """The query's list, or the question that must be answered first."""
     turn.session.awaiting = None
     if query.kind is None:
@@ -139,15 +139,17 @@ async def show_list(turn: Turn, query: Query) -> Outcome:
     query, page = await _first_page(turn, await _with_prices(turn, _with_local_time(turn, located)))
     # Amap is asked for the words too, so with it on, only an empty list shows that one matches nothing.
     may_hide_a_miss = len(query.wants or ()) > 1 and turn.tools.amap is None
-    if query.wants and (may_hide_a_miss or not page.total):
+    if query.wants and not words_tried and (may_hide_a_miss or not page.total):
         matching = await with_matching_words(turn, query)
         if matching != query:
-            return await show_list(turn, matching)
+            return await show_list(turn, matching, words_tried=True)
     return await _listed(turn, query, page)
 
 
 async def offer_cuisines(turn: Turn, query: Query) -> Outcome:
     """随便吃点 asks once, and only where there is a choice."""
+    if query.kind != "restaurant" or query.wants:
+        return await show_list(turn, query)
     located = await centred(turn, query)
     if not isinstance(located, Query):
         if isinstance(turn.session.awaiting, AwaitsLocation):

@@ -8,8 +8,9 @@ from bot.dialogue.searching import arguments
 from bot.dialogue.state import Query
 from bot.dialogue.turn import Turn
 from bot.language.meanings import Mark
-from bot.language.reading import Candidate, Reading
+from bot.language.reading import PossibleName, Reading
 from bot.language.slips import is_listed, listed_parts, meant_among, meant_among_listed
+from bot.query.kinds import KINDS
 from data.model import Kind, Place
 from data.text import is_han, words
 from tools.locate import names_around, stored_places
@@ -25,7 +26,7 @@ def _holds(text: str | None, name: str) -> bool:
     return bool(key) and (key if is_han(key[0]) else f" {key} ") in f" {words(text or '')} "
 
 
-def _goes_by(place: Place, candidate: Candidate) -> bool:
+def _goes_by(place: Place, candidate: PossibleName) -> bool:
     """An everyday word must be the whole of a name, or it would be found in many."""
     names = [place.name or "", *(place.aliases or "").split(";")]
     if candidate.is_ordinary:
@@ -33,7 +34,7 @@ def _goes_by(place: Place, candidate: Candidate) -> bool:
     return any(_holds(name, candidate.name) for name in names)
 
 
-async def _kinds_named(turn: Turn, candidate: Candidate) -> set[Kind]:
+async def _kinds_named(turn: Turn, candidate: PossibleName) -> set[Kind]:
     """The kinds of the stored places that go by a name."""
     position = turn.session.position
     found = await stored_places(turn.tools, candidate.name, position.point if position else None)
@@ -41,7 +42,7 @@ async def _kinds_named(turn: Turn, candidate: Candidate) -> set[Kind]:
 
 
 async def is_a_real_name(turn: Turn, name: str) -> bool:
-    return bool(await _kinds_named(turn, Candidate(name, is_ordinary=False)))
+    return bool(await _kinds_named(turn, PossibleName(name, is_ordinary=False)))
 
 
 async def on_the_page(turn: Turn, names: Iterable[str]) -> tuple[int, str] | None:
@@ -55,7 +56,7 @@ async def on_the_page(turn: Turn, names: Iterable[str]) -> tuple[int, str] | Non
     return None
 
 
-async def _as_part_of_a_search(turn: Turn, reading: Reading, candidate: Candidate) -> Reading:
+async def _as_part_of_a_search(turn: Turn, reading: Reading, candidate: PossibleName) -> Reading:
     kinds, stated = await _kinds_named(turn, candidate), reading.stated
     if "landmark" in kinds and not stated.near:
         return reading.having_used(candidate.name, near=candidate.name)
@@ -64,7 +65,7 @@ async def _as_part_of_a_search(turn: Turn, reading: Reading, candidate: Candidat
     return reading
 
 
-async def _as_the_whole_message(turn: Turn, reading: Reading, candidate: Candidate) -> Reading:
+async def _as_the_whole_message(turn: Turn, reading: Reading, candidate: PossibleName) -> Reading:
     name, position = candidate.name, turn.session.position
     kinds = await _kinds_named(turn, candidate)
     if position is None:
@@ -74,7 +75,10 @@ async def _as_the_whole_message(turn: Turn, reading: Reading, candidate: Candida
             else reading
         )
     if not kinds:
-        meant = meant_among(name, await names_around(turn.tools, "restaurant", position.point))
+        meant = meant_among(
+            name,
+            await names_around(turn.tools, "restaurant", position.point, KINDS["restaurant"].max_radius_m),
+        )
         if meant is None:
             return reading
         turn.notes.append(Respelt(name, meant))
@@ -106,7 +110,7 @@ async def _is_there(turn: Turn, query: Query, word: str) -> bool:
 async def _what_is_meant(turn: Turn, query: Query, word: str) -> str | None:
     """The word to look for in place of one that matches nothing; None to leave it out."""
     assert query.kind and query.centre
-    real_names = await names_around(turn.tools, query.kind, query.centre.point)
+    real_names = await names_around(turn.tools, query.kind, query.centre.point, query.traits.max_radius_m)
     if meant := meant_among(word, real_names) or meant_among_listed(word):
         turn.notes.append(Respelt(word, meant))
         return meant
@@ -124,11 +128,10 @@ async def with_matching_words(turn: Turn, query: Query) -> Query:
     for word in query.wants or ():
         if is_listed(word) or await _is_there(turn, query, word):
             wants.append(word)
-        elif not query.near and "landmark" in await _kinds_named(turn, Candidate(word, is_ordinary=True)):
+        elif not query.near and "landmark" in await _kinds_named(turn, PossibleName(word, is_ordinary=True)):
+            # "Take me to the Space Needle" names no shop.
             others = [other for other in query.wants or () if other != word]
-            return query.changed(
-                near=word, centre=None, wants=others or None
-            )  # "take me to the Space Needle"
+            return query.changed(near=word, centre=None, wants=others or None)
         elif meant := await _what_is_meant(turn, query, word):
             wants.append(meant)
     return query.changed(wants=list(dict.fromkeys(wants)) or None)

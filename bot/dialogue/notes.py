@@ -49,9 +49,18 @@ class Unmatched:
 
 @dataclass(frozen=True)
 class NotApplied:
-    """Slots that were understood, with their values."""
+    """Slots that were understood and that no search uses, with their values."""
 
     slots: dict[str, Any]
+
+
+@dataclass(frozen=True)
+class SearchLeftAlone:
+    """Wishes that came with an act which is no search."""
+
+    slots: dict[str, Any]
+    has_time: bool
+    has_step: bool
 
 
 @dataclass(frozen=True)
@@ -135,6 +144,7 @@ Note = (
     | Respelt
     | Unmatched
     | NotApplied
+    | SearchLeftAlone
     | NotSupported
     | OutOfRange
     | NotForKind

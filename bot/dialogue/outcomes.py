@@ -209,7 +209,7 @@ class Greeting:
     occasion: Literal["start", "help"]
 
 
-class Held(NamedTuple):
+class Holdings(NamedTuple):
     profile: Profile
     session: Session
     searches: int
@@ -219,7 +219,7 @@ class Held(NamedTuple):
 
 @dataclass(frozen=True)
 class Privacy:
-    held: Held | None  # None in a group
+    held: Holdings | None  # None in a group
 
 
 @dataclass(frozen=True)

@@ -5,6 +5,7 @@ from math import ceil
 
 from bot.dialogue.acts import Reference, Refine
 from bot.dialogue.centre import centred
+from bot.dialogue.changes import in_range
 from bot.dialogue.listing import show_list
 from bot.dialogue.notes import AssumedStay, EstimatedStay, MealPlan
 from bot.dialogue.outcomes import Detail, Drawn, Found, Gone, Listed, NoSuchNumber, NoTimeToEat, Outcome, Told
@@ -13,6 +14,7 @@ from bot.dialogue.searching import arguments, search
 from bot.dialogue.state import Query, Spot
 from bot.dialogue.turn import Turn
 from bot.query.kinds import KINDS
+from bot.query.slots import Slots
 from data.model import Key
 from data.sphere import Point, metres
 from tools.chargers import charger_item, charger_search
@@ -77,7 +79,8 @@ def _station_in_hand(turn: Turn, key: Key | None, *, was_named: bool) -> Key | N
 
 
 def _stay_minutes(turn: Turn, query: Query, station: Charger, meal: Refine) -> float:
-    if minutes := meal.changes.charge_minutes or query.charge_minutes or query.eat_within:
+    stated = in_range(Slots(charge_minutes=meal.changes.charge_minutes), turn.notes)
+    if minutes := stated.charge_minutes or query.charge_minutes or query.eat_within:
         return minutes
     estimate = station.estimate
     if estimate and estimate.minutes_low:  # the short end, so as to be back in time

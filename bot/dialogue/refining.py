@@ -10,7 +10,15 @@ from bot.dialogue.charging import learn_car
 from bot.dialogue.listing import offer_cuisines, show_list
 from bot.dialogue.notes import DatumCorrected
 from bot.dialogue.outcomes import Outcome, PositionTaken, Told
-from bot.dialogue.state import AwaitsChoice, AwaitsFact, AwaitsLocation, AwaitsPlaceToSave, Query, Spot
+from bot.dialogue.state import (
+    AwaitsChoice,
+    AwaitsFact,
+    AwaitsLocation,
+    AwaitsPlaceToSave,
+    Pending,
+    Query,
+    Spot,
+)
 from bot.dialogue.turn import Turn
 from bot.query.slots import CAR_FACTS, SLOTS
 from data.datum import to_wgs84
@@ -35,18 +43,31 @@ async def refine(turn: Turn, act: Refine) -> Outcome:
         query = query.changed(wants_verdict=True)
     elif isinstance(awaiting, AwaitsFact) and not _answers_for_the_charge(act):
         query = query.changed(wants_verdict=False)  # the person moved on
-    wants_choice = act.wants_choice and query.kind == "restaurant" and not query.wants
     if act.is_here and query.near:
-        return await _move_to_named(turn, query, query.near, wants_choice=wants_choice)
-    return await offer_cuisines(turn, query) if wants_choice else await show_list(turn, query)
+        return await _move_to_named(turn, query, query.near, wants_choice=act.wants_choice)
+    return await offer_cuisines(turn, query) if act.wants_choice else await show_list(turn, query)
+
+
+def _keep_waiting(turn: Turn, earlier: Pending | None) -> None:
+    """What waited for a position still does, while it is unclear which place is meant."""
+    asked = turn.session.awaiting
+    if not isinstance(earlier, AwaitsLocation | AwaitsPlaceToSave):
+        return
+    if isinstance(asked, AwaitsChoice):
+        turn.session.awaiting = AwaitsChoice(among=asked.among, then=earlier)
+    else:
+        turn.session.awaiting = earlier
 
 
 async def _move_to_named(turn: Turn, query: Query, name: str, *, wants_choice: bool) -> Outcome:
     """我在西湖边 moves the person, and not only this one search."""
     awaiting = AwaitsLocation(then="cuisines") if wants_choice else turn.session.awaiting
+    if isinstance(awaiting, AwaitsChoice):
+        awaiting = awaiting.then
     turn.remember(query)
     spot = await resolve(turn, name, is_here=True)
     if not isinstance(spot, Spot):
+        _keep_waiting(turn, awaiting)
         return spot
     if spot.transient:
         return await show_list(turn, query.changed(centre=spot))
@@ -57,6 +78,8 @@ async def _move_to_named(turn: Turn, query: Query, name: str, *, wants_choice: b
 async def move(turn: Turn, spot: Spot) -> Outcome:
     """Answers the question that waited for a position, or the last one again from here."""
     awaiting = turn.session.awaiting
+    if isinstance(awaiting, AwaitsChoice):
+        awaiting = awaiting.then
     turn.session.position, turn.session.awaiting = spot, None
     if isinstance(awaiting, AwaitsPlaceToSave):
         return save_place(turn, awaiting.save_as)

@@ -1,10 +1,11 @@
 """Notes on how the words of a sentence were taken."""
 
 from bot.dialogue.charging import learn_car
-from bot.dialogue.notes import NotApplied, NotSupported, Remark, Respelt, Unparsed
+from bot.dialogue.notes import NotSupported, Remark, Respelt, SearchLeftAlone, Unparsed
 from bot.dialogue.turn import Turn
 from bot.language.meanings import Mark
 from bot.language.reading import Reading
+from bot.query.slots import Slots
 
 
 def report(turn: Turn, reading: Reading) -> None:
@@ -21,10 +22,15 @@ def report(turn: Turn, reading: Reading) -> None:
         turn.notes.append(Remark.SHARED_BILL)
 
 
+def report_wishes_left(turn: Turn, reading: Reading, wishes: Slots) -> None:
+    left = {name: value for name, value in wishes.without("kind").given().items() if value is not None}
+    has_time = reading.when is not None and not reading.asks  # a question's time is part of the question
+    has_step = reading.step is not None or reading.circumstance is not None
+    if left or has_time or has_step:
+        turn.notes.append(SearchLeftAlone(left, has_time, has_step))
+
+
 def report_without_searching(turn: Turn, reading: Reading) -> None:
     """An act that is no search still learns of the car, and says which wishes it left."""
     report(turn, reading)
-    wishes = learn_car(turn, reading.stated, own_car=reading.is_of_own_car).without("kind").given()
-    left = {name: value for name, value in wishes.items() if value is not None}
-    if left:
-        turn.notes.append(NotApplied(left))
+    report_wishes_left(turn, reading, learn_car(turn, reading.stated, own_car=reading.is_of_own_car))

@@ -99,9 +99,10 @@ class AwaitsFact(Stored):
 
 class AwaitsChoice(Stored):
     among: list[Spot]
+    then: AwaitsLocation | AwaitsPlaceToSave | None = None  # what waits for the place that is chosen
 
 
-# The question that the bot has asked. Its members are told apart by their one field.
+# The question that the bot has asked. Its members are told apart by their fields.
 Pending = AwaitsLocation | AwaitsPlaceToSave | AwaitsFact | AwaitsChoice
 
 

@@ -3,12 +3,13 @@
 from dataclasses import replace
 
 from bot.dialogue import acts
-from bot.dialogue.acts import Act, Nothing, Refine
+from bot.dialogue.acts import Act, Nothing, Refine, Simple
 from bot.dialogue.buttons import going_to
 from bot.dialogue.commands import slash_command, spoken_command
 from bot.dialogue.naming import is_a_real_name, on_the_page, with_real_names
 from bot.dialogue.notes import Remark
 from bot.dialogue.outcomes import Told
+from bot.dialogue.refining import refined
 from bot.dialogue.reporting import report, report_without_searching
 from bot.dialogue.searching import PAGE_SIZE
 from bot.dialogue.state import AwaitsChoice, AwaitsFact, AwaitsLocation, AwaitsPlaceToSave, Fact, Spot
@@ -79,23 +80,33 @@ def _answer_about_where(turn: Turn, reading: Reading) -> Act | None:
     """A number picks among the places just offered, and a bare name says where the person is."""
     match turn.session.awaiting:
         case AwaitsChoice(among=spots) if reading.pick and reading.pick <= len(spots):
+            report(turn, reading)
+            if reading.stated.kind or reading.changes_the_search:
+                turn.query = refined(turn, turn.query, replace(_refine(turn, reading), fresh=False))
             return going_to(spots[reading.pick - 1 if reading.pick > 0 else -1])
         case AwaitsLocation() | AwaitsPlaceToSave() if reading.bare_name:
             return Refine(Slots(near=reading.bare_name.name), is_here=True)
+        case AwaitsPlaceToSave() if reading.declined:
+            return Simple.NEVER_MIND
     return None
 
 
 def _at_a_station(turn: Turn, reading: Reading) -> Act | None:
-    """These commands take the rest of the sentence with them, to find the station or the meal."""
-    search = _refine(turn, reading) if reading.stated.given() else None
-    match reading.command:
-        case Command.EAT_WHILE:
-            return acts.EatWhileCharging(reading.pick, search or Refine())
-        case Command.WATCH:
-            return acts.Watch(reading.pick, search)
-        case Command.WAIT:
-            return acts.AskWait(reading.pick, search)
-    return None
+    """These commands take the rest of the sentence with them, to find the meal or the station."""
+    if reading.command is Command.EAT_WHILE:
+        report(turn, reading)
+        return acts.EatWhileCharging(reading.pick, _refine(turn, reading))
+    if reading.command not in (Command.WATCH, Command.WAIT):
+        return None
+    search = None
+    if reading.pick or turn.session.chosen or not reading.stated.given():
+        report_without_searching(turn, reading)
+    else:
+        report(turn, reading)
+        search = _refine(turn, reading)
+    if reading.command is Command.WATCH:
+        return acts.Watch(reading.pick, search)
+    return acts.AskWait(reading.pick, search)
 
 
 async def _with_place_named(turn: Turn, reading: Reading) -> Reading:
@@ -118,11 +129,11 @@ async def _with_place_named(turn: Turn, reading: Reading) -> Reading:
 
 def _about_a_place(turn: Turn, reading: Reading) -> Act | None:
     if reading.pick:
-        return acts.AskAbout(reading.pick, reading.asks) if reading.asks else acts.ShowPlace(reading.pick)
+        return acts.AskAbout(reading.pick) if reading.asks else acts.ShowPlace(reading.pick)
     is_a_search = reading.fresh or reading.stated.given().keys() - {"kind", *CAR_FACTS}
     is_about_something_else = not turn.session.shown and reading.unparsed
     if reading.asks and not is_a_search and not is_about_something_else:
-        return acts.AskAbout(None, reading.asks)
+        return acts.AskAbout(None)
     return None
 
 
@@ -196,8 +207,10 @@ async def understand(turn: Turn, text: str) -> Act:
     turn.profile.language = spoken or turn.profile.language
     if given and given.point:
         spot = Spot(lat=given.point.lat, lng=given.point.lng, at=turn.now)
-        comes_with_an_apps_words = given.is_link and not reading.fresh
-        if reading.stated.kind is None or comes_with_an_apps_words:
+        if given.is_link and not reading.fresh:  # the words are those of the app that shared it
+            return acts.Move(spot)
+        if reading.stated.kind is None:
+            report_without_searching(turn, reading)
             return acts.Move(spot)
         turn.session.position = spot
     return await _act_of(turn, reading, text)

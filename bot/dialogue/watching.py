@@ -65,7 +65,7 @@ async def _station_meant(turn: Turn, place: Reference, finding: Refine | None) -
     key = key_of(turn, place)
     if isinstance(key, NoSuchNumber):
         return key
-    query = as_charger_search(refined(turn, turn.query, finding) if finding and not key else turn.query)
+    query = as_charger_search(refined(turn, turn.query, finding) if finding else turn.query)
     item = await item_for(turn, query, key) if key else None
     if key:
         turn.remember(query)

@@ -12,14 +12,10 @@ from bot.language.meanings import (
     Sets,
     Suggests,
 )
-from bot.language.reading import Candidate, Reading
+from bot.language.reading import PossibleName, Reading
 from bot.language.tokens import QUIET, Tag, Token
 from bot.query.kinds import SearchKind
 from bot.query.slots import SLOTS, Slots, fits
-
-
-def _named_kinds(statement: Statement) -> list[SearchKind]:
-    return [m.value for m in statement.meanings if isinstance(m, Sets) and m.slot == "kind"]
 
 
 def _likely_kinds(statement: Statement) -> list[SearchKind]:
@@ -34,10 +30,10 @@ def _after_change_of_mind(statements: list[Statement]) -> list[Statement]:
     if not corrections:
         return statements
     before, after = statements[: corrections[-1]], statements[corrections[-1] :]
-    old, new = ({kind for statement in part for kind in _named_kinds(statement)} for part in (before, after))
+    old, new = ({kind for statement in part for kind in statement.named_kinds} for part in (before, after))
     if not new or old <= new:
         return statements
-    abandoned = {statement.clause for statement in before if _named_kinds(statement)}
+    abandoned = {statement.clause for statement in before if statement.named_kinds}
     return [replace(s, meanings=()) if s.clause in abandoned else s for s in before] + after
 
 
@@ -45,7 +41,7 @@ def _kind(statements: list[Statement]) -> tuple[SearchKind | None, bool]:
     """The kind, and whether both are asked for, which is a charger with food beside it."""
     if any(Command.EAT_WHILE in statement.meanings for statement in statements):
         return "restaurant", False
-    named = {kind for statement in statements for kind in _named_kinds(statement)}
+    named = {kind for statement in statements for kind in statement.named_kinds}
     kinds = named or {kind for statement in statements for kind in _likely_kinds(statement)}
     if len(kinds) > 1:
         return "charger", len(named) > 1
@@ -57,7 +53,7 @@ def _fits(statement: Statement, kind: SearchKind | None) -> bool:
     for meaning in statement.meanings:
         match meaning:
             case Sets("wants" | "exclude") | Needs():
-                if any(other != kind for other in _named_kinds(statement) + _likely_kinds(statement)):
+                if any(other != kind for other in statement.named_kinds + _likely_kinds(statement)):
                     return False
             case Sets("charge_minutes"):
                 pass  # they are also the time to eat in
@@ -84,12 +80,12 @@ def _unread(sentence: Sentence, used: list[Statement]) -> set[Token]:
     return {token for token in sentence.tokens if token not in cited and not token.has(QUIET)}
 
 
-def _candidates(sentence: Sentence, unread: set[Token]) -> tuple[Candidate, ...]:
+def _candidates(sentence: Sentence, unread: set[Token]) -> tuple[PossibleName, ...]:
     if any(token.has(MARKERS) for token in unread):
         return ()  # it may be the name that is denied
     names = [token for token in sentence.tokens if token in unread and Tag.NAME in token.tags]
     return tuple(
-        Candidate(sentence.said(name), Tag.ORDINARY in name.tags)
+        PossibleName(sentence.said(name), Tag.ORDINARY in name.tags)
         for name in names
         if 1 < name.end - name.start <= LONGEST_NAME
     )

@@ -10,6 +10,7 @@ from itertools import pairwise
 from bot.language.lexicon import lexicon
 from bot.language.meanings import Clears, Command, Declines, Mark, Meaning, Needs, Sets, Step, Suggests
 from bot.language.tokens import QUIET, Tag, Token, tag_set
+from bot.query.kinds import SearchKind
 from bot.query.slots import CAR_FACTS
 from data.features import is_diet
 
@@ -36,6 +37,10 @@ class Statement:
     token: Token
     clause: Clause
     markers: tuple[Token, ...] = ()
+
+    @property
+    def named_kinds(self) -> list[SearchKind]:
+        return [one.value for one in self.meanings if isinstance(one, Sets) and one.slot == "kind"]
 
 
 def _is_content(token: Token) -> bool:
@@ -126,8 +131,6 @@ def _denied(meaning: Meaning) -> tuple[Meaning, ...] | None:
     match meaning:
         case Sets("wants", word):
             return (Sets("exclude", word),)
-        case Sets("near" | "to" as slot):
-            return (Clears(slot),)
         case Needs(feature) if is_diet(feature):  # not being vegan rules nothing out
             return (Declines(meaning),)
         case Needs(feature, present):

@@ -22,7 +22,7 @@ from bot.language.meanings import (
     Topic,
     Unsupported,
 )
-from bot.language.times import When
+from bot.language.times import NOON, When
 from bot.query.kinds import KINDS, SearchKind
 from tools.schemas import MAX_WORDS
 from tools.travel import METRES_PER_MINUTE
@@ -30,7 +30,7 @@ from tools.travel import METRES_PER_MINUTE
 _WORD_LISTS = ("wants", "exclude")
 _WHOLE_NUMBERS = ("radius_m", "party")
 _SMALLEST_BARE_METRES = 50  # in "3 km, no, 8" the 8 is of kilometres
-_NOON, _HOURS_IN_A_DAY = 12, 24
+_HOURS_IN_A_DAY = 24
 
 
 class Draft:
@@ -39,8 +39,9 @@ class Draft:
     def __init__(self) -> None:
         self.reading: dict[str, Any] = {}
         self.slots: dict[str, Any] = {}
+        self.features: dict[str, bool] = {}
         self.time: dict[str, Any] = {}
-        self.figures: dict[str, tuple[float, Statement]] = {}
+        self.figures: dict[str, float] = {}
         self.meal: DayPart | None = None
         self.marks: set[Mark] = set()
         self.asks: list[Topic] = []
@@ -58,7 +59,7 @@ class Draft:
             case Clears(slot):
                 self.slots[slot] = None
             case Needs(feature, present):
-                self.slots["features"] = (self.slots.get("features") or {}) | {feature: present}
+                self._put(self.features, feature, present, statement)
             case Declines(declined):
                 self.declined.append(declined)
             case Number():
@@ -135,16 +136,18 @@ class Draft:
         match number.of:
             case "pick":
                 self._put(self.reading, "pick", int(value), statement)
-            case "days" | "weekday" | "weeks":
-                self._put(self.time, number.of, value, statement)
+            case "days" | "weekday":
+                self._put(self.time, "day", {number.of: value}, statement)
+            case "weeks":
+                self._put(self.time, "weeks", value, statement)
             case "hour":
                 self._hour(value, statement, is_exact=False)
             case "am":
-                self._hour(value % _NOON, statement, is_exact=True)
+                self._hour(value % NOON, statement, is_exact=True)
             case "pm":
-                self._hour(value % _NOON + _NOON, statement, is_exact=True)
+                self._hour(value % NOON + NOON, statement, is_exact=True)
             case "total" | "spend" | "left_kwh":
-                self.figures[number.of] = (value, statement)
+                self._put(self.figures, number.of, value, statement)
                 self._last_amount = statement
             case "instead":
                 self._replace_last_amount(value, statement)
@@ -161,33 +164,49 @@ class Draft:
     def _replace_last_amount(self, value: float, statement: Statement) -> None:
         """In 充半小时，不对，四十分钟 the second amount takes the role of the first."""
         last = self._last_amount
-        old, new = last.token.quantity if last else None, statement.token.quantity
+        old = last.token.quantity if last else None
+        new = statement.token.quantity
         if last is None or old is None or new is None or new.unit not in (None, old.unit) or not old.value:
             self.unused.add(statement)
             return
         if new.unit is None and old.unit_word and value < _SMALLEST_BARE_METRES:
             value *= lexicon().units[old.unit_word].size
         for meaning in last.meanings:
-            if isinstance(meaning, Sets | Number) and isinstance(meaning.value, int | float):
+            if not (isinstance(meaning, Sets | Number) and isinstance(meaning.value, int | float)):
+                continue
+            if meaning.value != old.low:  # of a range, it is the upper end that is replaced
                 self.add(replace(meaning, value=meaning.value / old.value * value), statement)
+
+    def _follows(self, slot: str, value: float, source: str) -> bool:
+        """Set a slot that is worked out from another figure, unless it was stated outright."""
+        if self.slots.get(slot, value) != value and not self._correcting:
+            self.unused.add(self._said_by[source])
+            return False
+        self.slots[slot] = value
+        return True
 
     def work_out_figures(self, kind: SearchKind | None) -> None:
         """The slots that follow from others."""
         slots = self.slots
+        if self.features:
+            slots["features"] = self.features
         if slots.get("travel_minutes") is not None:
             mode = slots.get("travel_mode") or KINDS[kind or "restaurant"].usual_mode
-            slots["radius_m"] = slots["travel_minutes"] * METRES_PER_MINUTE[mode]
+            if not self._follows(
+                "radius_m", slots["travel_minutes"] * METRES_PER_MINUTE[mode], "travel_minutes"
+            ):
+                del slots["travel_minutes"]
         party, battery = slots.get("party"), slots.get("battery_kwh")
-        for of, (value, statement) in self.figures.items():
+        for of, value in self.figures.items():
             if of == "left_kwh" and battery and value <= battery:
-                slots["soc_now"] = round(100 * value / battery, 1)
+                self._follows("soc_now", round(100 * value / battery, 1), of)
             elif of in ("total", "spend") and party:
-                slots["price_max"] = round(value / party, 2)
-                self.marks.add(Mark.SHARED_BILL)
+                if self._follows("price_max", round(value / party, 2), of):
+                    self.marks.add(Mark.SHARED_BILL)
             elif of == "spend":
-                slots["price_max"] = value
+                self._follows("price_max", value, of)
             else:
-                self.unused.add(statement)
+                self.unused.add(self._said_by[of])
         for slot in _WHOLE_NUMBERS:
             if slots.get(slot) is not None:
                 slots[slot] = round(slots[slot])
@@ -195,6 +214,7 @@ class Draft:
     def when(self) -> When | None:
         """A word of opening with no time is now. A meal gives the hour only to a day, or to such a word."""
         time = dict(self.time)
+        time |= time.pop("day", {})
         names_a_day = bool(time.get("days")) or "weekday" in time
         if self.meal and (names_a_day or Mark.OPENING in self.marks or "hour" in time):
             time.setdefault("part", self.meal)

@@ -18,7 +18,7 @@ from data.text import fold, spellings
 from tools.cars import CAR_MODELS
 
 # Within a stage, patterns are tried in this order; those that hold for any language come last.
-LANGUAGES = ("yue", "zh", "en", "common")
+GRAMMARS = ("yue", "zh", "en", "common")
 _LETTERS = "a-zæøßðþłđı"
 # A word in Latin letters, a run of digits or of spaces, or any other one character.
 ATOM = re.compile(rf"[{_LETTERS}]+(?:'[{_LETTERS}]+)*|[0-9]+|[^\S\n]+|.", re.DOTALL)
@@ -214,7 +214,7 @@ def load(grammar: dict[str, list[dict[str, Any]]]) -> Lexicon:
 @cache
 def lexicon() -> Lexicon:
     grammar = {}
-    for language in LANGUAGES:
+    for language in GRAMMARS:
         folder = files("bot.language").joinpath("grammar", language)
         paths = sorted(folder.iterdir(), key=lambda path: path.name)
         grammar[language] = [tomllib.loads(path.read_text("utf-8")) for path in paths]

@@ -148,7 +148,7 @@ class Meal:
     part: DayPart
 
 
-Unit = Literal[
+NumberOf = Literal[
     "pick", "days", "weekday", "weeks", "hour", "am", "pm", "total", "spend", "left_kwh", "instead"
 ]
 
@@ -161,7 +161,7 @@ class Number:
     `spend` is if there is one; `left_kwh` needs the battery's size; `instead` replaces the last amount.
     """
 
-    of: Unit
+    of: NumberOf
     value: Any
 
 
@@ -227,7 +227,7 @@ def _meaning(name: str, text: str) -> Meaning:
     for kind in KINDS:
         if (name, text) == ("suggests", kind):
             return Suggests(kind)
-    for unit in get_args(Unit):
+    for unit in get_args(NumberOf):
         if name == unit:
             return Number(unit, _value(text))
     choices = _choices(Slots.model_fields[name].annotation)

@@ -10,6 +10,7 @@ from data.text import fold, is_han
 
 _IN_A_NAME = tag_set(Tag.NAME, Tag.INNER, Tag.NUMBER)
 _EATEN = tag_set(Tag.FOOD, Tag.SHOP)
+_NEVER_COMPOUND = tag_set(Tag.SHOP, Tag.ORIGIN)
 _FROM_ANY_PART = tag_set(Tag.FOOD, Tag.SHOP, Tag.OPERATOR, Tag.UNKNOWN)
 _FROM_THE_LAST_PART = tag_set(Tag.SHOP_WORD)
 _NAMED_PLACE = tag_set(Tag.PLACE, Tag.CITY, Tag.PLACELIKE)
@@ -46,35 +47,37 @@ def _is_everyday(part: Token, sentence: Sentence) -> bool:
     return Tag.UNKNOWN in part.tags and is_ordinary(fold(sentence.said(part)))
 
 
+def _parts_latin_names(left: Token, rest: list[Token], sentence: Sentence) -> bool:
+    right = rest[0]
+    if Tag.ORIGIN in right.tags and _is_everyday(left, sentence):
+        return True  # casual | mexican, but not smoked salmon
+    if not left.has(_EATEN):
+        return False
+    if Tag.PLACE in right.tags or (len(rest) > 1 and Tag.PLACELIKE in rest[-1].tags):
+        return True  # thai | lincoln park
+    if _is_everyday(right, sentence) and has_verb_ending(sentence.said(right)):
+        return True  # wings | showing
+    return Tag.SHOP in left.tags and Tag.SHOP in right.tags
+
+
+def _parts_chinese_names(left: Token, parts: list[Token], sentence: Sentence) -> bool:
+    if sentence.text[left.end].isspace():
+        return True
+    if Tag.PLACE in left.tags and parts[-1].has(_EATEN):
+        return True  # 三里屯 | 火锅
+    if all(part.has(_NEVER_COMPOUND) for part in parts):
+        return True  # 川菜 | 湘菜, 肯德基 | 麦当劳
+    return len(parts) > 2 and all(Tag.CUISINE in part.tags for part in parts)  # two are one name: 海鲜火锅
+
+
 def _breaks_before(parts: list[Token], index: int, sentence: Sentence) -> bool:
     """Whether two names meet here with nothing between them."""
-    left, right = parts[index - 1], parts[index]
+    left = parts[index - 1]
     if Tag.APART in left.tags:
         return True
-    if _is_latin(left, sentence) and _is_latin(right, sentence):
-        # "casual | mexican", but "smoked salmon"; "thai | lincoln park"
-        describes_origin = Tag.ORIGIN in right.tags and _is_everyday(left, sentence)
-        rest = parts[index:]
-        names_a_place = Tag.PLACE in right.tags or (len(rest) > 1 and Tag.PLACELIKE in rest[-1].tags)
-        place_follows = left.has(_EATEN) and names_a_place
-        verb_follows = (
-            left.has(_EATEN) and _is_everyday(right, sentence) and has_verb_ending(sentence.said(right))
-        )
-        return (
-            describes_origin
-            or place_follows
-            or verb_follows
-            or (Tag.SHOP in left.tags and Tag.SHOP in right.tags)
-        )
-    if left.end < right.start and sentence.text[left.end].isspace():
-        return True
-    if Tag.PLACE in left.tags and parts[-1].has(_EATEN):  # 三里屯 | 火锅
-        return True
-    listed = [part for part in parts if part.has(tag_set(Tag.CUISINE, Tag.SHOP))]
-    if len(listed) < len(parts):
-        return False
-    # 川菜 | 湘菜 and 肯德基 | 麦当劳, but 海鲜火锅
-    return len(parts) > 2 or all(part.has(tag_set(Tag.SHOP, Tag.ORIGIN)) for part in parts)
+    if _is_latin(left, sentence) and _is_latin(parts[index], sentence):
+        return _parts_latin_names(left, parts[index:], sentence)
+    return _parts_chinese_names(left, parts, sentence)
 
 
 def _shape(parts: list[Token], sentence: Sentence) -> set[str]:

@@ -48,13 +48,9 @@ def _chinese(text: str) -> float | None:
             digit = _DIGITS[piece] if piece in _DIGITS else float(piece)
             scale = 1 if digit == 0 or digit >= 10 else scale
         elif piece == "万":
-            total, section, digit, scale, ceiling = (
-                (total + section + (digit or 0)) * 10_000,
-                0,
-                None,
-                10_000,
-                10_000,
-            )
+            scale = ceiling = 10_000
+            total = (total + section + (digit or 0)) * scale
+            section, digit = 0, None
         elif _SCALES[piece] >= ceiling:
             return None  # two numbers run together
         else:

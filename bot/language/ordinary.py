@@ -12,7 +12,7 @@ from data.text import is_han
 
 # On the Zipf scale, where 3 is once in a million words and 4 is ten times.
 _ORDINARY_ZIPF = 3.8
-_LONGEST_CHINESE_WORD = 4
+LONGEST_CHINESE_WORD = 4
 
 
 @cache
@@ -43,7 +43,7 @@ def _is_ordinary_chinese(text: str) -> bool:
     words, ends = _frequencies("zh"), {0}
     for start in range(len(text)):
         if start in ends:
-            lengths = range(2, _LONGEST_CHINESE_WORD + 1)
+            lengths = range(2, LONGEST_CHINESE_WORD + 1)
             ends.update(start + length for length in lengths if text[start : start + length] in words)
     return len(text) == 1 or len(text) in ends
 

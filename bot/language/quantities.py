@@ -20,6 +20,7 @@ _HALF = re.compile(r"半(?![个小])| and a half\b")
 _JOIN = re.compile(r" ?(?:零|又|and )?")
 _SPLITTABLE = ("成", "分", "公里", "块", "点")
 _DIGITAL_TIME = re.compile(r"([01]?\d|2[0-4])(?::|[ .](?=\d\d ?[ap]m\b))([0-5]\d)(?!\d)")
+_HOUR = 60
 _ONE = re.compile(r"an?(?= )|半")
 
 
@@ -44,19 +45,21 @@ def _with_remainder(text: str, value: float, end: int, size: float, unit: str) -
     """A second number that finishes the first: 一小时二十分, 1h30, 八成五, 七点二十."""
     joint = _JOIN.match(text, end)
     rest, rest_end = number_at(text, joint.end() if joint else end) or (0, end)
-    smaller = _unit().match(text, rest_end) if rest else None
-    if unit == MINUTES and smaller:
-        minutes, its_unit = lexicon().units[smaller["unit"]]
-        if (its_unit == MINUTES and minutes < 60) or smaller["unit"] == "分":
-            return value + rest * minutes, smaller.end()
-    elif unit == MINUTES and 5 <= rest < 60 and rest_end - end <= 3:
+    if not rest:
+        return value, end
+    if smaller := _unit().match(text, rest_end):
+        its_size, its_unit = lexicon().units[smaller["unit"]]
+        is_part_of_an_hour = (its_unit == MINUTES and its_size < _HOUR) or smaller["unit"] == "分"
+        if is_part_of_an_hour and unit in (MINUTES, CLOCK):
+            minutes = rest * its_size
+            return value + (minutes if unit == MINUTES else minutes / _HOUR), smaller.end()
+        return value, end
+    letters = rest_end - end
+    if unit == MINUTES and 5 <= rest < _HOUR and letters <= 3:
         return value + rest, rest_end
-    elif unit == CLOCK and 0 < rest < 60:
-        if smaller is None:
-            return value + rest / 60, rest_end
-        if smaller["unit"] in ("分", "刻"):
-            return value + rest * lexicon().units[smaller["unit"]].size / 60, smaller.end()
-    elif not smaller and unit != MINUTES and rest_end == end + 1 and 1 < rest < 10:
+    if unit == CLOCK and rest < _HOUR:
+        return value + rest / _HOUR, rest_end
+    if unit != MINUTES and letters == 1 and 1 < rest < 10:  # tenths
         return value + rest * size / 10, rest_end
     return value, end
 
@@ -64,16 +67,19 @@ def _with_remainder(text: str, value: float, end: int, size: float, unit: str) -
 def _with_unit(text: str, value: float, end: int) -> tuple[Quantity, int]:
     match = _unit().match(text, end)
     if match is None:
-        plus = text.startswith("+", end)
-        return Quantity(value, None, plus=plus), end + (plus or text[end : end + 1] == "多")
+        after = text[end : end + 1]
+        return Quantity(value, None, plus=after == "+"), end + 1 if after in ("+", "多") else end
     size, unit = lexicon().units[match["unit"]]
-    value, end = (value + 0.5 * bool(match["half"])) * size, match.end()
+    if match["half"]:
+        value += 0.5
+    value, end = value * size, match.end()
     if unit != PEOPLE and (half := _HALF.match(text, end)):
         value, end = value + size / 2, half.end()
-    elif match["unit"] in _SPLITTABLE or (size, unit) == (60, MINUTES):
+    elif match["unit"] in _SPLITTABLE or (size, unit) == (_HOUR, MINUTES):
         value, end = _with_remainder(text, value, end, size, unit)
-    plus = bool(match["plus"]) or text.startswith("+", end)
-    return Quantity(round(value, 6), unit, None, plus, match["unit"]), end + text.startswith("+", end)
+    plus_follows = text.startswith("+", end)
+    quantity = Quantity(round(value, 6), unit, None, plus_follows or bool(match["plus"]), match["unit"])
+    return quantity, end + 1 if plus_follows else end
 
 
 def _single(text: str, start: int) -> tuple[Quantity, int] | None:
@@ -92,15 +98,28 @@ def _single(text: str, start: int) -> tuple[Quantity, int] | None:
     return None
 
 
+def _as_range(first: Quantity, second: Quantity) -> Quantity | None:
+    """In 两到三公里 the second unit holds for both."""
+    if first.unit and second.unit and first.unit != second.unit:
+        return None
+    low = first.value
+    if second.unit_word and not first.unit:
+        low *= lexicon().units[second.unit_word].size
+    return second._replace(low=low, unit=second.unit or first.unit) if low < second.value else None
+
+
 def quantity_at(text: str, start: int) -> tuple[Quantity, int] | None:
+    """The quantity that starts here, and where it ends."""
     found = _single(text, start)
     if found is None:
         return None
     first, end = found
-    joint = _RANGE.match(text, end) or (text.endswith("between ", 0, start) and _AND.match(text, end))
-    if joint and (other := _single(text, joint.end())):
-        second = other[0]
-        scale = lexicon().units[second.unit_word].size if second.unit_word and not first.unit else 1
-        if first.unit in (None, second.unit or first.unit) and first.value * scale < second.value:
-            return second._replace(low=first.value * scale, unit=second.unit or first.unit), other[1]
-    return found
+    joint = _RANGE.match(text, end)
+    if joint is None and text.endswith("between ", 0, start):
+        joint = _AND.match(text, end)
+    other = _single(text, joint.end()) if joint else None
+    if other is None:
+        return found
+    second, range_end = other
+    span = _as_range(first, second)
+    return (span, range_end) if span else found

@@ -14,7 +14,7 @@ class Respelling(NamedTuple):
     taken: str
 
 
-class Candidate(NamedTuple):
+class PossibleName(NamedTuple):
     """An unknown stretch that may still be the name of something that is really there."""
 
     name: str
@@ -37,7 +37,7 @@ class Reading:
     is_courtesy: bool = False
     english: bool = False
     unparsed: list[str] = field(default_factory=list)
-    candidates: tuple[Candidate, ...] = ()
+    candidates: tuple[PossibleName, ...] = ()
     respelt: tuple[Respelling, ...] = ()
 
     @property
@@ -56,7 +56,7 @@ class Reading:
         return any((wishes, self.when, self.step, self.circumstance, self.fresh))
 
     @property
-    def bare_name(self) -> Candidate | None:
+    def bare_name(self) -> PossibleName | None:
         """The one name that is all that the sentence holds."""
         is_all = len(self.candidates) == 1 and self.unparsed == [self.candidates[0].name]
         return self.candidates[0] if is_all and not self.stated.model_fields_set else None

@@ -15,10 +15,6 @@ _SEEKING = tag_set(Tag.SEEK, Tag.NEW_QUESTION)
 _SEARCHING = tag_set(Tag.FIND, Tag.NEW_QUESTION)
 
 
-def _names_kind(statement: Statement) -> bool:
-    return any(isinstance(meaning, Sets) and meaning.slot == "kind" for meaning in statement.meanings)
-
-
 def _says(statement: Statement, sort: type) -> bool:
     return any(isinstance(meaning, sort) for meaning in statement.meanings)
 
@@ -30,7 +26,7 @@ def _words_in(token: Token, text: str) -> float:
 
 def _without_small_talk(statements: list[Statement], text: str) -> list[Statement]:
     """Where no kind is named, a clause counts only if more of it is understood than not."""
-    if any(map(_names_kind, statements)):
+    if any(statement.named_kinds for statement in statements):
         return statements
     cited = {token for statement in statements for token in (statement.token, *statement.markers)}
     balance: Counter[Clause] = Counter()
@@ -47,21 +43,23 @@ def _without_small_talk(statements: list[Statement], text: str) -> list[Statemen
     ]
 
 
+def _asks_us_too(ours: list[Statement], foreign: list[Statement], *, has_task: bool) -> bool:
+    """Beside a mere mention, any request of ours counts. Beside a task, it must be made outright."""
+    requests = {statement.clause for statement in ours if statement.named_kinds}
+    questions = {statement.clause for statement in ours if _says(statement, Topic)}
+    if has_task:
+        return any(clause in questions or not _SEEKING.isdisjoint(clause.tags) for clause in requests)
+    return bool(requests or questions - {statement.clause for statement in foreign})
+
+
 def _without_other_business(statements: list[Statement]) -> list[Statement]:
-    """A hotel's rating and price are not ours to apply, unless a meal or a charge is asked for as well."""
+    """In "a hotel rated 4.5" the rating is not ours to apply. Another clause may still ask for a meal."""
     foreign = [statement for statement in statements if _says(statement, Unsupported)]
     if all(Unsupported.BOOKING in statement.meanings for statement in foreign):
         return statements  # a table is booked at a restaurant, which can still be looked for
     tasks = {statement.clause for statement in foreign if Tag.TASK in statement.token.tags}
-    ours = [statement for statement in statements if statement.clause not in tasks]
-    requests = [statement for statement in ours if _names_kind(statement)]
-    if tasks:
-        asked = {statement.clause for statement in ours if _says(statement, Topic)}
-        requests = [s for s in requests if s.clause in asked or not _SEEKING.isdisjoint(s.clause.tags)]
-    else:
-        mentions = {statement.clause for statement in foreign}
-        requests += [s for s in ours if _says(s, Topic) and s.clause not in mentions]
-    return [statement for statement in ours if statement not in foreign] if requests else foreign
+    ours = [one for one in statements if one.clause not in tasks and not _says(one, Unsupported)]
+    return ours if _asks_us_too(ours, foreign, has_task=bool(tasks)) else foreign
 
 
 def _is_a_wish(meaning: Meaning) -> bool:

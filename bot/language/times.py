@@ -22,7 +22,7 @@ _PARTS = {
     DayPart.LATE: _Hours(22, 23, 28),
 }
 _NIGHT = (DayPart.EVENING, DayPart.LATE)
-_NOON = 12
+NOON = 12
 _FIRST_MORNING_HOUR = 7  # with only a day to go by, "at 6" is in the evening and "at 7" in the morning
 
 
@@ -48,14 +48,14 @@ class When:
             return [_PARTS[part].usual if part else usual]
         if part in _NIGHT and hour < _PARTS[DayPart.SMALL_HOURS].last:
             return [hour + 24]
-        if self.hour_is_exact or hour >= _NOON + 1 or hour < 1:
+        if self.hour_is_exact or hour >= NOON + 1 or hour < 1:
             return [hour]
         if part:
-            readings = (hour % _NOON, hour % _NOON + _NOON, hour % _NOON + 24)
+            readings = (hour % NOON, hour % NOON + NOON, hour % NOON + 24)
             return [min(readings, key=lambda reading: abs(reading - _PARTS[part].usual))]
         if day_named:
-            return [hour if hour >= _FIRST_MORNING_HOUR else hour + _NOON]
-        return [hour % _NOON, hour % _NOON + _NOON]
+            return [hour if hour >= _FIRST_MORNING_HOUR else hour + NOON]
+        return [hour % NOON, hour % NOON + NOON]
 
     def is_now(self, now: datetime) -> bool:
         """Whether it names only today, or the part of the day that it now is."""
@@ -69,7 +69,7 @@ class When:
     def next_after(self, now: datetime, in_force: str | None = None) -> str:
         """The next such time, local, as `YYYY-MM-DDTHH:MM`. `in_force` supplies the hour for a bare day."""
         earlier = datetime.fromisoformat(in_force) if in_force else None
-        usual = earlier.hour + earlier.minute / 60 if earlier else _NOON
+        usual = earlier.hour + earlier.minute / 60 if earlier else NOON
         days = self._days_from(now)
         midnight = datetime.combine(now.date(), time()) + timedelta(days=days or 0)
         hours = self._possible_hours(day_named=bool(days), usual=usual)

@@ -5,14 +5,13 @@ from functools import cache
 from typing import NamedTuple
 
 from bot.language.lexicon import ATOM, lexicon
-from bot.language.ordinary import is_a_word, is_ordinary
+from bot.language.ordinary import LONGEST_CHINESE_WORD, is_a_word, is_ordinary
 from bot.language.spelling import SHORTEST_TYPO, could_be_mistyped, nearest_spelling, sound
 from bot.language.tokens import Tag, Token, tag_set
 from data.text import is_han
 
 _SAYS_NOTHING = tag_set(Tag.PARTICLE, Tag.COURTESY)
 _WORTH_A_GUESS = tag_set(Tag.READ, Tag.NAME, Tag.NEW_QUESTION, Tag.PRICE, Tag.RATING)
-_LONGEST_CHINESE_WORD = 4
 _SHORTEST_SURE_WORD = 6
 
 
@@ -43,7 +42,7 @@ def _chinese_words() -> dict[str, list[str]]:
     """By sound."""
     by_sound: dict[str, list[str]] = {}
     for word, entry in lexicon().words.items():
-        is_chinese = 1 < len(word) <= _LONGEST_CHINESE_WORD and all(map(is_han, word))
+        is_chinese = 1 < len(word) <= LONGEST_CHINESE_WORD and all(map(is_han, word))
         if is_chinese and not _WORTH_A_GUESS.isdisjoint(entry.tags):
             by_sound.setdefault(sound(word), []).append(word)
     return by_sound
@@ -81,8 +80,10 @@ def _latin_guesses(folded: str, name: Token) -> Iterator[Guess]:
 
 def _chinese_guesses(folded: str, name: Token) -> Iterator[Guess]:
     """A wrong character often leaves the rest of its word standing, so the stretches around are tried too."""
-    for length in range(_LONGEST_CHINESE_WORD, max(name.end - name.start, 2) - 1, -1):
-        for start in range(max(0, name.end - length), min(name.start, len(folded) - length) + 1):
+    shortest = max(name.end - name.start, 2)
+    for length in reversed(range(shortest, LONGEST_CHINESE_WORD + 1)):
+        earliest, latest = max(0, name.end - length), min(name.start, len(folded) - length)
+        for start in range(earliest, latest + 1):
             typed = folded[start : start + length]
             if all(map(is_han, typed)) and (word := _homophone(typed)) and not is_ordinary(typed):
                 is_whole_name = length == name.end - name.start

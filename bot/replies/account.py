@@ -1,7 +1,7 @@
 """The car, and what is held about a person, in words."""
 
 from bot.dialogue.acts import Simple
-from bot.dialogue.outcomes import CarShown, Held
+from bot.dialogue.outcomes import CarShown, Holdings
 from bot.dialogue.state import Car, Spot, StateOfCharge
 from bot.dialogue.turn import SOC_KEPT_S
 from bot.replies.estimates import car_line
@@ -28,7 +28,7 @@ def _degrees(spot: Spot) -> str:
     return f"{spot.lat:.4f}, {spot.lng:.4f}"
 
 
-def _held_lines(scene: Scene, held: Held) -> list[str]:
+def _held_lines(scene: Scene, held: Holdings) -> list[str]:
     words, profile, session = scene.words, held.profile, held.session
     lines = [f"{words(name)}: {_degrees(spot)}" for name, spot in profile.places.items()]
     if spot := session.position:
@@ -44,7 +44,7 @@ def _held_lines(scene: Scene, held: Held) -> list[str]:
     return lines
 
 
-def privacy(scene: Scene, held: Held | None) -> Reply:
+def privacy(scene: Scene, held: Holdings | None) -> Reply:
     words = scene.words
     policy = words(
         "privacy_policy", hours=words.figure(scene.options.keep_hours), soc_minutes=SOC_KEPT_S // 60

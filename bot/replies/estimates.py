@@ -18,33 +18,35 @@ def _minutes(minutes: int) -> int:
 
 
 def car_line(words: Words, car: Car) -> str:
-    return words.join(
-        [
-            car.model,
-            car.battery_kwh and words("battery", size=words("kwh", n=words.figure(car.battery_kwh))),
-            car.dc_kw and words("car_dc", kw=words.figure(car.dc_kw)),
-            car.ac_kw and words("car_ac", kw=words.figure(car.ac_kw)),
-            car.plug and words.plug(car.plug),
-        ]
-    )
+    parts = [car.model]
+    if car.battery_kwh:
+        parts.append(words("battery", size=words("kwh", n=words.figure(car.battery_kwh))))
+    if car.dc_kw:
+        parts.append(words("car_dc", kw=words.figure(car.dc_kw)))
+    if car.ac_kw:
+        parts.append(words("car_ac", kw=words.figure(car.ac_kw)))
+    if car.plug:
+        parts.append(words.plug(car.plug))
+    return words.join(parts)
 
 
 def heading(words: Words, charge: Charge) -> str:
     """What the estimates below are of."""
-    need, figure = need_of(charge), words.figure
-    soc = charge.soc_now is not None and f"{figure(charge.soc_now)}%"
+    need, figure, parts = need_of(charge), words.figure, []
+    if charge.minutes:
+        parts.append(words("charging_for", minutes=figure(charge.minutes)))
+    if charge.battery_kwh:
+        parts.append(words("battery", size=words.energy(charge.battery_kwh)))
+    soc_now = None if charge.soc_now is None else f"{figure(charge.soc_now)}%"
     if charge.soc_target is not None:
-        soc = f"{soc or '?'}→{figure(charge.soc_target)}%"
-    return words.join(
-        [
-            charge.minutes and words("charging_for", minutes=figure(charge.minutes)),
-            charge.battery_kwh and words("battery", size=words.energy(charge.battery_kwh)),
-            soc,
-            charge.need_km
-            and words("for_range", km=figure(charge.need_km), use=figure(charge.kwh_per_100km)),
-            need is not None and words("needs", energy=words.energy(need)),
-        ]
-    )
+        parts.append(f"{soc_now or '?'}→{figure(charge.soc_target)}%")
+    elif soc_now:
+        parts.append(soc_now)
+    if charge.need_km:
+        parts.append(words("for_range", km=figure(charge.need_km), use=figure(charge.kwh_per_100km)))
+    if need is not None:
+        parts.append(words("needs", energy=words.energy(need)))
+    return words.join(parts)
 
 
 def _time(words: Words, estimate: Estimate, *, ranged: bool) -> str:
@@ -71,11 +73,13 @@ def line(words: Words, estimate: Estimate) -> str:
     )
     if estimate.verdict is None:
         return level + figures
-    # The shortfall is no more exact than the figure that it comes from.
-    gap = estimate.shortfall_kwh or 0
-    short = gap and words("short_by", energy=words.energy(ceil(gap) if estimate.kwh >= 10 else gap))
-    minutes = estimate.verdict != "enough" and _time(words, estimate, ranged=False)
-    return level + words.join([words(f"verdict_{estimate.verdict}"), short, minutes, figures])
+    parts = [words(f"verdict_{estimate.verdict}")]
+    if gap := estimate.shortfall_kwh:
+        # The shortfall is no more exact than the figure that it comes from.
+        parts.append(words("short_by", energy=words.energy(ceil(gap) if estimate.kwh >= 10 else gap)))
+    if estimate.verdict != "enough":
+        parts.append(_time(words, estimate, ranged=False))
+    return level + words.join([*parts, figures])
 
 
 def footnotes(words: Words, estimates: Sequence[Estimate], charge: Charge) -> list[str]:

@@ -33,6 +33,15 @@ def _unmatched(words: Words, note: notes.Unmatched) -> str:
     return words("unmatched_but_part", part=_quoted(words, note.part), **facts)
 
 
+def _left_alone(words: Words, note: notes.SearchLeftAlone) -> str:
+    labels = [_slot_with_value(words, slot, value) for slot, value in note.slots.items()]
+    if note.has_time:
+        labels.append(words("a_time"))
+    if note.has_step:
+        labels.append(words("a_step"))
+    return words("search_left_alone", list=words("comma").join(labels))
+
+
 def note_line(words: Words, note: Note) -> str:
     match note:
         case Remark():
@@ -46,6 +55,8 @@ def note_line(words: Words, note: Note) -> str:
         case notes.NotApplied(slots):
             labels = [_slot_with_value(words, slot, value) for slot, value in slots.items()]
             return words("not_applied", list=words("comma").join(labels))
+        case notes.SearchLeftAlone():
+            return _left_alone(words, note)
         case notes.NotSupported(what):
             return words(f"cannot_{what}")
         case notes.OutOfRange(slot, value):

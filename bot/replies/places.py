@@ -92,13 +92,15 @@ def brief(words: Words, item: Charger | Restaurant, now: float) -> str:
 
 def unknown_line(words: Words, item: Charger | Restaurant, query: Query, now: float) -> str:
     """Says which fact is missing."""
-    gaps: list[object] = [query.open_now and item.open is None and words("hours_unknown")]
+    gaps = []
+    if query.open_now and item.open is None:
+        gaps.append(words("hours_unknown"))
     if item.price is None and (query.price_max is not None or query.price_min):
         gaps.append(words("price_unknown"))
-    if isinstance(item, Charger):
-        gaps.append(query.free_only and item.vacancy == "unknown" and vacancy(words, item, now))
-    else:
-        gaps.append(query.min_rating and item.rating is None and words("rating_unknown"))
+    if isinstance(item, Charger) and query.free_only and item.vacancy == "unknown":
+        gaps.append(vacancy(words, item, now))
+    if isinstance(item, Restaurant) and query.min_rating and item.rating is None:
+        gaps.append(words("rating_unknown"))
     return f"• {_lead(words, item)} · {words.join(gaps) or words('plugs_unknown')}"
 
 

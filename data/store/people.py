@@ -108,6 +108,11 @@ def expire(db: sqlite3.Connection, before: float) -> None:
             [before],
         )
         db.execute(
+            """update sessions set body = json_remove(body, '$.awaiting')
+            where json_extract(body, '$.awaiting.among[0].at') < ?""",
+            [before],
+        )
+        db.execute(
             """delete from cards where saved_at < ? or rowid in (select rowid from (
                 select rowid, row_number() over (partition by user order by rowid desc) as newest from cards
             ) where newest > ?)""",

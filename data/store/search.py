@@ -93,8 +93,9 @@ def _page_and_total(statement: Statement) -> tuple[list[_Ranked], int | None]:
         total = max((count for count, *_ in rows), default=0)
         return [_Ranked(*ranked) for _, *ranked in rows], total
     total = _count(statement) if search.counted else None
-    is_past_the_end = total is not None and total <= search.offset
-    return [] if is_past_the_end else _page(statement, total), total
+    if total is not None and total <= search.offset:
+        return [], total
+    return _page(statement, total), total
 
 
 def _hits(db: sqlite3.Connection, matches: Sequence[_Ranked], frozen_at: float | None) -> list[Hit]:

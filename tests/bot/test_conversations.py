@@ -375,6 +375,7 @@ SAID = st.sampled_from(
     [text for text, _ in DOCUMENTED + MORE]
     + [example for _, example in EXAMPLES]
     + ["/car 7kW", "/home", "/privacy", "地图", "够不够", "3", "0"]
+    + ["我在浙江大学", "浙江大学附近的快充", "随便吃点", "算了", "1"] * 20  # the demo has two such places
 )
 TWO_SAID = st.tuples(SAID, SAID).map("，".join)
 

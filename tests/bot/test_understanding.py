@@ -7,7 +7,7 @@ from bot.dialogue.outcomes import PlaceFault, Told
 from bot.language.meanings import Unsupported
 from bot.replies.catalogue import words_for
 from data.store import people
-from tests.conftest import names, north
+from tests.conftest import Talk, names, north
 
 RESTAURANTS = f"""name,lat,lng,cuisine,price,phone
 阿庆面馆,{north(100)},面馆,20,0571-1
@@ -298,6 +298,65 @@ async def test_what_is_fine_too_is_let_in_and_nothing_else_is_put_out(talk):
 async def test_a_car_that_is_only_mentioned_or_is_unknown_is_not_saved(talk, text):
     reply = await talk(text)
     assert reply.act == "not_understood" and (await talk("/car")).text == words_for(reply.language)("no_car")
+
+
+async def test_two_like_names_out_of_reach_are_not_swapped_for_ever(talk, store):
+    store.load(
+        f"name,lat,lng,cuisine\nZorblat Kitchen,{north(9000)},x\nZorblet House,{north(9100)},x\n", "far"
+    )
+    assert (await talk("I want to eat zorblat")).unparsed == ["zorblat"]
+
+
+@pytest.fixture
+async def lost(talk):
+    """Someone whose position is not known."""
+    return Talk(talk.dialogue, user=8)
+
+
+async def test_a_pending_choice_of_cuisine_does_not_fall_on_chargers(lost):
+    await lost("随便吃点")
+    assert names((await lost("我在黄龙体育中心，找快充")).items) == ["远处站", "近处站"]
+
+
+async def test_a_save_that_waits_for_a_position_can_be_called_off(lost):
+    await lost("/home")
+    await lost("don't save as home")
+    assert (await lost("30.27,120.15")).text == "Got your position. What are you looking for?"
+
+
+async def test_a_save_outlasts_the_question_of_which_place(lost):
+    for text in ("/home", "nowhereville", "Nyhavn"):
+        assert (await lost(text)).act == "question"
+    assert "存为「家」" in (await lost("第一个")).text
+
+
+async def test_a_choice_of_place_can_come_with_a_search_and_expires_with_the_position(lost, store):
+    await lost("我在Nyhavn")
+    assert (await lost("第二个，找火锅，人均50以下")).query["price_max"] == 50
+    await lost("我在Nyhavn")
+    for _ in range(2):
+        store.clock.advance(13 * 60)
+        await lost("/help")
+    await lost.dialogue.expire()
+    assert b"120.1551" not in b"".join(path.read_bytes() for path in store.folder.glob("users.db*"))
+
+
+@pytest.mark.parametrize(
+    ("text", "said"),
+    [
+        ("the second one open tomorrow at 7pm", "the time"),
+        ("the first one, but farther", "the change to the search"),
+        ("第一个有空位了提醒我，要150千瓦以上", "功率 150"),
+        ("save as home and find sushi", "looking for sushi"),
+        ("/car 60度 附近500米", "500"),
+        ("30.25,120.16 blorp", "blorp"),
+        ("restaurants not in Soho", "Soho"),
+        ("充电的时候吃饭 充9999小时", "未采用"),
+    ],
+)
+async def test_a_wish_that_comes_with_another_act_is_not_dropped_unsaid(talk, text, said):
+    await talk("快充")
+    assert said in (await talk(text)).lines[0]
 
 
 async def test_a_diet_is_met_by_the_cuisine(talk):
