@@ -6,7 +6,7 @@ Front ends talk to this, and only translate.
 import secrets
 from typing import NamedTuple
 
-from bot.dialogue import buttons
+from bot.dialogue import buttons, groups
 from bot.dialogue.acts import Act, Move, Nothing
 from bot.dialogue.engine import carry_out
 from bot.dialogue.events import Event
@@ -26,6 +26,8 @@ from data.store.database import Database
 from data.text import one_line
 from tools.context import Tools
 
+_SHARED_IN_A_GROUP = ("list", "detail", "answer", "unknown")
+
 
 class Offers(NamedTuple):
     places: list[Offer]
@@ -34,7 +36,7 @@ class Offers(NamedTuple):
 
 
 def _scene(turn: Turn) -> Scene:
-    return Scene(words_for(turn.language), turn.now, turn.options, turn.event.private)
+    return Scene(words_for(turn.language, miles=turn.miles), turn.now, turn.options, turn.event.private)
 
 
 def _shared_spot(turn: Turn, position: Point) -> Spot:
@@ -52,9 +54,18 @@ def _pressed(turn: Turn, card: Card | None, number: str) -> Act:
     return buttons.restored(*actions[number])
 
 
+def _pressed_in_a_group(turn: Turn, held: people.GroupCard, number: str) -> Act:
+    card = groups.go_on_with(turn, held)
+    act = _pressed(turn, card.model_copy(update={"query": turn.query}), number)
+    is_anothers = held.user != turn.event.user or (turn.query.centre and turn.query.centre.owner)
+    return _pressed(turn, None, number) if is_anothers and groups.is_personal(act) else act
+
+
 def _card_for(turn: Turn, reply: Reply) -> people.NewCard | None:
     """Stores the acts of a reply's buttons, and points each button to its own."""
     card_id, card = secrets.token_urlsafe(9), Card(query=turn.card_query)
+    if not turn.event.private and reply.act in _SHARED_IN_A_GROUP and card.query:
+        card.shown, card.chosen = turn.session.shown, turn.session.chosen
     for row in reply.buttons:
         for index, button in enumerate(row):
             if button.act is not None:
@@ -83,6 +94,10 @@ class Conversation:
             session.position = None
         if session.soc and session.soc.said_at < now - SOC_KEPT_S:
             session.soc = None
+        if session.range and session.range.said_at < now - SOC_KEPT_S:
+            session.range = None
+        if session.query and session.query.centre and (session.query.centre.at or now) < since:
+            session.query = None
         profile = Profile.model_validate_json(held.profile or "{}")
         tools = self.tools.for_one_reply()
         turn = Turn(event, tools, self.users, self.options, now, profile, session, session.query or Query())
@@ -96,6 +111,24 @@ class Conversation:
         event, session = turn.event, turn.session.to_json()
         await self.users.write(people.save, event.user, event.chat, turn.now, changed_profile, session, card)
 
+    async def _group_list(self, turn: Turn, button: str | None) -> people.GroupCard | None:
+        """The one that a button belongs to, or with none, the latest."""
+        if turn.event.private:
+            return None
+        card_id = None if button is None else button.partition(":")[0]
+        return await self.users.read(people.group_list, turn.event.chat, card_id, self._kept_since(turn.now))
+
+    async def _act_of_button(self, turn: Turn, card: Card | None, button: str) -> Act:
+        number, shared = button.partition(":")[2], await self._group_list(turn, button)
+        return _pressed_in_a_group(turn, shared, number) if shared else _pressed(turn, card, number)
+
+    async def _act_of_text(self, turn: Turn, text: str) -> Act:
+        replies_to = turn.event.replies_to
+        shared = await self._group_list(turn, replies_to)
+        if shared and (replies_to or (turn.session.awaiting is None and groups.follows(turn, shared))):
+            groups.go_on_with(turn, shared)
+        return await understand(turn, text)
+
     async def handle(self, event: Event) -> Reply | None:
         """None where the event calls for no answer."""
         turn, card = await self._begin(event)
@@ -108,9 +141,9 @@ class Conversation:
         if event.position:
             act = Move(_shared_spot(turn, event.position))
         elif event.button is not None:
-            act = _pressed(turn, card, event.button.partition(":")[2])
+            act = await self._act_of_button(turn, card, event.button)
         else:
-            act = await understand(turn, (event.text or "").strip())
+            act = await self._act_of_text(turn, (event.text or "").strip())
         outcome = await carry_out(turn, act)
         reply = render(_scene(turn), outcome, turn.notes)
         reply.query, reply.unparsed = turn.slots_in_force(), turn.unparsed

@@ -12,16 +12,29 @@ from typing import Any
 import xlsxwriter
 
 from data.errors import NearbyError
-from data.formats.record import plugs_text
+from data.features import unpack_features
+from data.formats.record import features_text, plugs_text
 from data.model import Place, unpack_plugs
+from data.rates import unpack_rates
 from data.store.database import transaction
 from data.store.rows import place_columns
 
 COLUMNS = """kind id name lat lng datum address phone operator cuisine rating price currency tariff hours
-    plugs stalls free free_fast status status_at aliases credit""".split()
+    plugs stalls free free_fast status status_at aliases credit
+    town website features parking_fee service_fee""".split()
 _SHEET_ROWS = 1_048_575
 _FORMULA = re.compile(r"'*[=+\-@\t\r]")
 Rows = Iterator[list[Any]]
+
+
+def _tariff_and_fee(place: Place) -> dict[str, str | float | None]:
+    bands = unpack_rates(place.rates)
+    if not bands or bands[0].service_fee is None:
+        return {"service_fee": None}
+    if place.tariff is None:
+        return {"tariff": bands[0].energy, "service_fee": bands[0].service_fee}
+    tariff, _, fee = place.tariff.rpartition(" + ")
+    return {"tariff": tariff, "service_fee": fee}
 
 
 def _rows(db: sqlite3.Connection) -> Rows:
@@ -45,6 +58,8 @@ def _rows(db: sqlite3.Connection) -> Rows:
             "status": "out of order" if broken else None,
             "status_at": at and datetime.fromtimestamp(at, UTC).isoformat(),
             "credit": attribution or place.credit,
+            "features": features_text(unpack_features(place.features)) or None,
+            **_tariff_and_fee(place),
         }
         yield [columns[name] for name in COLUMNS]
 

@@ -1,8 +1,9 @@
 """Opening hours: read into OpenStreetMap's syntax, and judged in the place's time zone."""
 
 import re
-from datetime import datetime
+from datetime import date, datetime, time, timedelta
 from functools import lru_cache
+from typing import NamedTuple
 from zoneinfo import ZoneInfo
 
 from opening_hours import OpeningHours, ParserError, State  # type: ignore[attr-defined]
@@ -26,6 +27,13 @@ _REWRITES = [
     (r"\bm-f\b", " Mo-Fr "),
 ]
 _PIECE = re.compile(r"(?P<days>[A-Z][a-z](?:-[A-Z][a-z])?)|(?P<times>\d\d:\d\d~\d\d:\d\d|off)")
+_DAY = timedelta(days=1)
+_NIGHT_ENDS = timedelta(hours=7)  # hours up to this long after midnight count with the evening before
+
+
+class Span(NamedTuple):
+    opens: datetime
+    closes: datetime
 
 
 def _clock(part: str | None, hour: str, minute: str | None, half: str | None) -> str:
@@ -89,20 +97,54 @@ def read_hours(text: str) -> str | None:
     return rewritten if rewritten and _parsed(rewritten) else None
 
 
-def _local(zone: str, now: float) -> datetime:
+def local_time(zone: str, now: float) -> datetime:
     return datetime.fromtimestamp(now, ZoneInfo(zone)).replace(tzinfo=None)
 
 
-def is_open(hours: str | None, zone: str, now: float) -> bool | None:
+def is_open_at(hours: str | None, local: datetime) -> bool | None:
     rules = _parsed(hours) if hours else None
     if rules is None:
         return None
-    state = rules.state(_local(zone, now))[0]
+    state = rules.state(local)[0]
     return None if state == State.UNKNOWN else state == State.OPEN
 
 
-def minutes_to_closing(hours: str | None, zone: str, now: float) -> int | None:
-    rules = _parsed(hours) if hours and is_open(hours, zone, now) else None
-    local = _local(zone, now)
+def is_open(hours: str | None, zone: str, now: float) -> bool | None:
+    return is_open_at(hours, local_time(zone, now)) if hours else None
+
+
+def next_change(hours: str | None, local: datetime) -> datetime | None:
+    """When it next opens or closes; None where that is not known, or not within a week."""
+    rules = _parsed(hours) if hours else None
     change = rules.next_change(local) if rules else None
-    return int((change - local).total_seconds() // 60) if change else None
+    return change if change and is_open_at(hours, change) is not None else None
+
+
+def is_always_open(hours: str | None, zone: str, now: float) -> bool | None:
+    """Judged by the week to come."""
+    rules = _parsed(hours) if hours else None
+    if rules is None:
+        return None
+    local = local_time(zone, now)
+    states = {state for _, _, state, _ in rules.intervals(local, local + timedelta(days=7))}
+    if State.CLOSED in states:
+        return False
+    return None if State.UNKNOWN in states else True
+
+
+def spans_on(hours: str | None, day: date) -> list[Span] | None:
+    """The stretches that start on a day; the last may end in the night after. None where they are unknown."""
+    rules = _parsed(hours) if hours else None
+    if rules is None:
+        return None
+    midnight = datetime.combine(day, time())
+    next_midnight = midnight + _DAY
+    spans = []
+    for start, end, state, _ in rules.intervals(midnight - _DAY, next_midnight + _DAY):
+        is_last_nights = start < midnight and end <= midnight + _NIGHT_ENDS
+        if state == State.CLOSED or start >= next_midnight or is_last_nights:
+            continue
+        if state == State.UNKNOWN:
+            return None
+        spans.append(Span(max(start, midnight), end if end <= next_midnight + _NIGHT_ENDS else next_midnight))
+    return spans

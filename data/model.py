@@ -43,7 +43,7 @@ class Place(NamedTuple):
     operator: str | None = None
     category: str | None = None  # cuisines, or the sort of landmark
     rating: float | None = None
-    price: float | None = None  # per person, or per kWh
+    price: float | None = None  # per person; or per kWh, where that is the same all day
     currency: str | None = None
     tariff: str | None = None  # a charger's price as its source words it
     hours: str | None = None
@@ -51,6 +51,11 @@ class Place(NamedTuple):
     plugs: str | None = None  # see pack_plugs
     listed: str | None = None  # the Status that the source listed, as JSON; the current one is kept apart
     credit: str | None = None
+    town: str | None = None
+    website: str | None = None
+    parking_fee: str | None = None  # as the source words it
+    features: str | None = None  # see data.features.pack_features
+    rates: str | None = None  # see data.rates; where the price has bands, or a service fee within it
 
     @property
     def label(self) -> str | None:

@@ -1,6 +1,6 @@
 """Distances and circles on the sphere that geopy's `great_circle` uses."""
 
-from math import asin, atan2, cos, degrees, floor, radians, sin, sqrt
+from math import asin, atan2, cos, degrees, floor, hypot, radians, sin, sqrt
 from typing import NamedTuple
 
 EARTH_M = 6_371_009.0
@@ -37,6 +37,13 @@ def bearing(a: Point, b: Point) -> float:
     here, there, apart = radians(a.lat), radians(b.lat), radians(b.lng - a.lng)
     north = cos(here) * sin(there) - sin(here) * cos(there) * cos(apart)
     return degrees(atan2(sin(apart) * cos(there), north)) % 360
+
+
+def midpoint(a: Point, b: Point) -> Point:
+    here, there, apart = radians(a.lat), radians(b.lat), radians(b.lng - a.lng)
+    along, across = cos(here) + cos(there) * cos(apart), cos(there) * sin(apart)
+    lat = degrees(atan2(sin(here) + sin(there), hypot(along, across)))
+    return Point(lat, (a.lng + degrees(atan2(across, along)) + 180) % 360 - 180)
 
 
 def band_of(lat: float) -> int:

@@ -1,14 +1,18 @@
 """`charger.find`."""
 
+from math import inf
 from typing import Literal
 
-from data.model import Status, Vacancy, unpack_plugs
+from data.hours import local_time
+from data.model import Place, Status, Vacancy, unpack_plugs
+from data.rates import Band, minute_of, unpack_rates
 from data.store.criteria import Search
 from data.store.search import Hit
 from tools.context import Tools
-from tools.estimate import estimate, need_of
-from tools.schemas import Charge, Charger, ChargerArgs, Chargers, Plugs, is_fast
-from tools.searching import as_time, base_search, common_fields, run_search
+from tools.cost import cost_of, kwh_for
+from tools.estimate import estimate, likely_session, need_of
+from tools.schemas import Bought, Charge, Charger, ChargerArgs, Chargers, Estimate, Plugs, Rate, is_fast
+from tools.searching import as_local, as_time, base_search, common_fields, run_search
 from tools.travel import METRES_PER_MINUTE
 
 # "Done soonest" needs an amount to compare by.
@@ -35,13 +39,15 @@ def charger_search(tools: Tools, args: ChargerArgs) -> Search:
         food_within=args.food_within,
         charging_minutes=charging_minutes,
         metres_per_minute=METRES_PER_MINUTE["drive"],
+        price_at=as_local(args.price_at),
+        by_site=args.by_site,
     )
 
 
 def _vacancy(status: Status | None, search: Search) -> tuple[Vacancy, int | None]:
     if status is None or status.free is None or status.at is None:
         return "unknown", None
-    if search.stale_after is not None and status.at < search.now - search.stale_after:
+    if status.at < search.fresh_since:
         return "unknown", None
     free = status.free
     if (
@@ -51,11 +57,45 @@ def _vacancy(status: Status | None, search: Search) -> tuple[Vacancy, int | None
     return "out_of_order" if status.broken else "vacant" if free > 0 else "full", free
 
 
-def charger_item(hit: Hit, search: Search, charge: Charge | None) -> Charger:
+def _bands(place: Place) -> tuple[Band, ...]:
+    return unpack_rates(place.rates) or (() if place.price is None else (Band(0, place.price),))
+
+
+def _plugged_in_at(place: Place, search: Search) -> int:
+    return minute_of(search.price_at or local_time(place.zone, search.now))
+
+
+def _cost(place: Place, search: Search, charge: Charge, estimated: Estimate) -> float | None:
+    """Of what the stay likely delivers, or of the need where no time was given."""
+    kwh = estimated.need_kwh if estimated.likely_kwh is None else estimated.likely_kwh
+    if kwh is None or not _bands(place):
+        return None
+    group = search.best_group(place)
+    session = likely_session(charge, group.kw, group.dc)
+    return round(cost_of(kwh, session, _bands(place), _plugged_in_at(place, search)), 2)
+
+
+def _bought(place: Place, search: Search, charge: Charge, budget: float) -> Bought | None:
+    if not _bands(place):
+        return None
+    group = search.best_group(place)
+    session = likely_session(charge, group.kw, group.dc)
+    kwh = kwh_for(budget, session, _bands(place), _plugged_in_at(place, search))
+    room = charge.battery_kwh * (1 - (charge.soc_now or 0) / 100) if charge.battery_kwh else inf
+    added = min(kwh, room)
+    if added == inf:
+        return None
+    return Bought(kwh=round(added, 1), km=round(100 * added / charge.kwh_per_100km), fills_battery=kwh > room)
+
+
+def charger_item(hit: Hit, search: Search, charge: Charge | None, budget: float | None = None) -> Charger:
     place, group = hit.place, search.best_group(hit.place)
+    # Beside a budget, the car's figures alone ask for no estimate.
+    asks_of_a_stay = charge and (budget is None or charge.asks_something)
+    estimated = estimate(charge, group.kw, group.dc) if charge and asks_of_a_stay else None
     vacancy, free = _vacancy(hit.status, search)
     return Charger(
-        **common_fields(hit, search.now),
+        **common_fields(hit, search),
         type=_TYPES[group.dc],
         power_kw=group.kw,
         stalls=place.stalls,
@@ -70,7 +110,10 @@ def charger_item(hit: Hit, search: Search, charge: Charge | None) -> Charger:
             for plug, dc, kw, number in unpack_plugs(place.plugs)
             if (plug, dc, kw) != (None, None, None)
         ],
-        estimate=charge and estimate(charge, group.kw, group.dc),
+        estimate=estimated,
+        rates=[Rate(minute=b.minute, price=b.price, service_fee=b.service_fee) for b in _bands(place)],
+        cost=_cost(place, search, charge, estimated) if charge and estimated else None,
+        bought=_bought(place, search, charge or Charge(), budget) if budget else None,
     )
 
 
@@ -78,5 +121,5 @@ async def find_chargers(tools: Tools, args: ChargerArgs) -> Chargers:
     """Find charging sites, nearest first. Type, plug and power must all hold for one plug group."""
     search = charger_search(tools, args)
     found, notices = await run_search(tools, search, args.keyword)
-    items = [charger_item(hit, search, args.charge) for hit in found.hits]
+    items = [charger_item(hit, search, args.charge, args.budget) for hit in found.hits]
     return Chargers(total=found.total, notices=notices, items=items)

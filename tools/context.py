@@ -11,7 +11,7 @@ from data.errors import ServiceError
 from data.model import Clock
 from data.store.database import Database
 from data.store.migrations import PLACES
-from data.store.rows import refresh_terms
+from data.store.rows import refresh_derived
 
 if TYPE_CHECKING:  # aiohttp is slow to import, and most runs need none of these
     from data.feeds.amap import Amap
@@ -39,7 +39,7 @@ class Tools:
     def open(cls, data_dir: str | Path, *, clock: Clock = time.time, stale_minutes: float = 15) -> Self:
         store = Database(Path(data_dir) / "places.db", PLACES)
         with store.connection() as db:
-            refresh_terms(db)
+            refresh_derived(db)
         return cls(store, clock, stale_minutes * 60)
 
     def close(self) -> None:

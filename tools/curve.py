@@ -51,17 +51,21 @@ class Curve(NamedTuple):
     fall: float  # kW lost over the whole of the battery
     delay_minutes: float
 
+    @property
+    def room(self) -> float:
+        return self.battery * (1 - self.soc)
+
     def kwh_after(self, minutes: float) -> float:
         hours = max(0.0, minutes - self.delay_minutes) / 60
         flat_hours = max(0.0, self.corner - self.soc) * self.battery / self.flat_kw
         energy = min(hours, flat_hours) * self.flat_kw
         if hours > flat_hours:
             energy += self._tail_kwh() * (1 - exp(-self.fall * (hours - flat_hours) / self.battery))
-        return min(energy, self.battery * (1 - self.soc))
+        return min(energy, self.room)
 
     def minutes_for(self, kwh: float) -> float | None:
         """None where the battery has no room for that much."""
-        if kwh > self.battery * (1 - self.soc) + 1e-9:
+        if kwh > self.room + 1e-9:
             return None
         flat_kwh = max(0.0, self.corner - self.soc) * self.battery
         hours = min(kwh, flat_kwh) / self.flat_kw

@@ -4,7 +4,7 @@ from math import ceil
 from typing import Literal
 
 from tools.context import Tools
-from tools.curve import FITTED, MOST_AC_KW, Fit, car_limit, curve, known_of
+from tools.curve import FITTED, MOST_AC_KW, Curve, Fit, car_limit, curve, known_of
 from tools.schemas import Charge, Estimate, EstimateArgs, is_fast
 
 ASSUMED_KW = {True: 60.0, False: 7.0}
@@ -35,10 +35,20 @@ def _tenths(kwh: float | None) -> float | None:
     return None if kwh is None else round(kwh, 1)
 
 
+def _post(post_kw: float | None, dc: bool | None) -> tuple[float, bool]:
+    """Its power and current, with what must be assumed."""
+    if dc is None:
+        dc = post_kw is None or post_kw > MOST_AC_KW
+    return post_kw or ASSUMED_KW[dc], dc
+
+
+def likely_session(charge: Charge, post_kw: float | None, dc: bool | None) -> Curve:
+    return curve(charge, *_post(post_kw, dc), rough=post_kw is None, outlook=1)
+
+
 def estimate(charge: Charge, post_kw: float | None, dc: bool | None, fit: Fit = FITTED) -> Estimate:
     rough = post_kw is None
-    dc = (post_kw is None or post_kw > MOST_AC_KW) if dc is None else dc
-    post_kw = post_kw or ASSUMED_KW[dc]
+    post_kw, dc = _post(post_kw, dc)
     power = min(post_kw, car_limit(charge, dc) or post_kw)
     curves = [curve(charge, post_kw, dc, rough, outlook, fit) for outlook in (0, 1, 2)]
     exact_need = need_of(charge)

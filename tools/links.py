@@ -92,6 +92,11 @@ def position_in(text: str) -> Given | None:
     return Given(point, f"{text[: typed.start()]} {text[typed.end() :]}".strip(" ,，"), False)
 
 
+def usual_maps(point: Point) -> tuple[str, str]:
+    """The two of `navigation_links` that people use where the place is."""
+    return ("amap", "baidu") if on_mainland(point) else ("google", "apple")
+
+
 def navigation_links(point: Point, name: str, *, walking: bool) -> dict[str, str]:
     lat, lng = (f"{degrees:.6f}" for degrees in point)
     map_lat, map_lng = (f"{degrees:.6f}" for degrees in to_gcj02(point))

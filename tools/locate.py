@@ -1,20 +1,26 @@
 """A place's name into positions: from the store, then from any live service."""
 
+from statistics import median
 from typing import NamedTuple
 
 from data.model import Kind, Place
 from data.sphere import Point, metres
 from data.store.criteria import Search
-from data.store.search import named, nearest_names
-from data.text import words
+from data.store.search import Named, addressed, find, named, nearest_named, nearest_names
+from data.text import is_han, words
 from tools.context import Tools
 from tools.searching import AMAP_SOURCE
 
+ADDRESS_SOURCE = "addresses"
 MAX_CHOICES = 5
 _AROUND_M = 20_000
 _MOST_NAMES = 1000
 _SAME_CITY_M = 60_000
 _SAME_SPOT_M = 150
+_A_DAYS_DRIVE_M = 500_000
+_MOST_TRAILING = 3  # words or characters after a name
+_MOST_ADDRESSES = 2000
+_ONE_TOWN_M = 15_000
 _WIDE_AREAS = {"city", "state", "province", "country", "county", "region", "municipality", "城市"}
 
 
@@ -22,6 +28,7 @@ class Candidate(NamedTuple):
     place: Place
     source: str
     meter: int | None
+    addresses: tuple[int, ...] = ()  # of a town or a street: the metres to each place that is in it
 
     @property
     def too_wide(self) -> bool:
@@ -30,12 +37,22 @@ class Candidate(NamedTuple):
         return category in _WIDE_AREAS or category.endswith(("省级地名", "地市级地名", "直辖市级地名"))
 
 
+def _is_called(place: Place, name: str) -> bool:
+    return words(name) in map(words, [place.name or "", *(place.aliases or "").split(";")])
+
+
+def _ends_in(place: Place, key: str) -> bool:
+    """机场 and "airport" say what sort of place it is."""
+    ending = key if is_han(key[0]) else f" {key}"
+    return any(words(name).endswith(ending) for name in [place.name or "", *(place.aliases or "").split(";")])
+
+
 def _best(candidates: list[Candidate], name: str) -> list[Candidate]:
     """The candidates of the best sort, nearest first, and one for each spot."""
 
     def sort(candidate: Candidate) -> tuple[bool, ...]:
         place = candidate.place
-        exact = words(name) in map(words, [place.name or "", *(place.aliases or "").split(";")])
+        exact = _is_called(place, name)
         is_landmark, far = place.kind == "landmark", (candidate.meter or 0) > _SAME_CITY_M
         return not (exact and is_landmark), far, not exact, not is_landmark
 
@@ -55,10 +72,83 @@ async def stored_places(tools: Tools, name: str, near: Point | None) -> list[Can
     return [Candidate(hit.place, hit.source, hit.meter) for hit in hits]
 
 
+async def places_around(tools: Tools, kind: Kind, near: Point, limit: int) -> list[Named]:
+    """The nearest places, by name alone."""
+    around = Search(kind, tools.clock(), tools.stale_after, near, _AROUND_M, limit=limit, counted=False)
+    return await tools.store.read(nearest_named, around)
+
+
 async def names_around(tools: Tools, kind: Kind, near: Point, radius: int = _AROUND_M) -> list[str]:
     """The names, aliases, cuisines and operators of the nearest places: what a misspelt word may be."""
     around = Search(kind, tools.clock(), tools.stale_after, near, radius, limit=_MOST_NAMES, counted=False)
     return await tools.store.read(nearest_names, around)
+
+
+def _middle(points: list[Point]) -> Point:
+    return Point(median(point.lat for point in points), median(point.lng for point in points))
+
+
+async def _by_address(tools: Tools, name: str, part: str, near: Point | None) -> list[Candidate]:
+    """The middle of the places whose address holds a text. Of two towns of one name, the nearer."""
+    points: list[Point] = []
+    for centre in dict.fromkeys([near, None]):
+        around = Search("charger", tools.clock(), tools.stale_after, centre, _SAME_CITY_M if centre else None)
+        points = points or await tools.store.read(addressed, part, around, _MOST_ADDRESSES)
+    if not points:
+        return []
+    start = near or _middle(points)
+    first = min(points, key=lambda point: metres(start, point))
+    if metres(first, _middle(points)) <= _ONE_TOWN_M:
+        first = _middle(points)
+    town = [point for point in points if metres(first, point) <= _ONE_TOWN_M]
+    middle = _middle(town)
+    spread = tuple(sorted(round(metres(middle, point)) for point in town))
+    place = Place("landmark", name, *middle, zone="", name=name)
+    return [Candidate(place, ADDRESS_SOURCE, near and round(metres(near, middle)), spread)]
+
+
+async def town_named(tools: Tools, name: str, near: Point | None) -> list[Candidate]:
+    """A town is a whole part of an address."""
+    return await _by_address(tools, name, f"| {words(name)} |", near) if words(name) else []
+
+
+async def _landmarks_afar(tools: Tools, key: str, near: Point | None) -> list[Candidate]:
+    """An airport goes by its aliases far beyond the circle in which a shop does."""
+    if near is None or not key:
+        return []
+    around = Search(
+        "landmark", tools.clock(), tools.stale_after, near, _A_DAYS_DRIVE_M, wanted=[key], counted=False
+    )
+    return [
+        Candidate(hit.place, hit.source, hit.meter) for hit in (await tools.store.read(find, around)).hits
+    ]
+
+
+async def stored_spots(tools: Tools, name: str, near: Point | None) -> list[Candidate]:
+    """A whole name comes first, then a town, then part of a name, and last a street."""
+    stored, key = await stored_places(tools, name, near), words(name)
+    if any(_is_called(one.place, name) for one in stored):
+        return _best(stored, name)
+    afar = await _landmarks_afar(tools, key, near)
+    if called := [one for one in afar if _is_called(one.place, name)]:
+        return _best(called, name)
+    if town := await town_named(tools, name, near):
+        return town
+    if not any(one.place.kind == "landmark" for one in stored):
+        stored += [one for one in afar if _ends_in(one.place, key) and (one.meter or 0) <= _SAME_CITY_M]
+    if stored or len(key) < 2:
+        return _best(stored, name)
+    return await _by_address(tools, name, key if is_han(key[0]) else f" {key} ", near)
+
+
+async def landmark_starting(tools: Tools, text: str, near: Point) -> str | None:
+    """The landmark whose whole name a text starts with: 西湖 in 西湖玩."""
+    parts, joint = (list(text), "") if is_han(text[0]) else (text.split(), " ")
+    for length in range(len(parts) - 1, 0, -1)[:_MOST_TRAILING]:
+        start = joint.join(parts[:length])
+        if any(_is_called(one.place, start) for one in await _landmarks_afar(tools, words(start), near)):
+            return start
+    return None
 
 
 async def locate(tools: Tools, name: str, near: Point | None) -> list[Candidate] | None:
@@ -67,8 +157,8 @@ async def locate(tools: Tools, name: str, near: Point | None) -> list[Candidate]
     def candidates(places: list[Place], source: str) -> list[Candidate]:
         return [Candidate(p, source, near and round(metres(near, Point(p.lat, p.lng)))) for p in places]
 
-    if stored := await stored_places(tools, name, near):
-        return _best(stored, name)
+    if stored := await stored_spots(tools, name, near):
+        return stored
     failed = False
     if tools.amap:
         places = await tools.in_time(tools.amap.named(name, near))

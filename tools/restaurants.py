@@ -14,8 +14,8 @@ def restaurant_search(tools: Tools, args: RestaurantArgs) -> Search:
     return base_search(tools, "restaurant", args, min_rating=args.min_rating, price_min=args.price_min)
 
 
-def restaurant_item(hit: Hit, now: float) -> Restaurant:
-    return Restaurant(**common_fields(hit, now), cuisine=hit.place.category, rating=hit.place.rating)
+def restaurant_item(hit: Hit, search: Search) -> Restaurant:
+    return Restaurant(**common_fields(hit, search), cuisine=hit.place.category, rating=hit.place.rating)
 
 
 async def nearby_restaurants(tools: Tools, args: RestaurantArgs) -> Restaurants:
@@ -23,7 +23,7 @@ async def nearby_restaurants(tools: Tools, args: RestaurantArgs) -> Restaurants:
     search = restaurant_search(tools, args)
     found, notices = await run_search(tools, search, args.keyword)
     return Restaurants(
-        total=found.total, notices=notices, items=[restaurant_item(h, search.now) for h in found.hits]
+        total=found.total, notices=notices, items=[restaurant_item(h, search) for h in found.hits]
     )
 
 

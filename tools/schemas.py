@@ -3,13 +3,17 @@
 from datetime import datetime
 from typing import Annotated, Literal, Self
 
-from pydantic import BaseModel, ConfigDict, Field, model_validator
+from pydantic import AfterValidator, BaseModel, ConfigDict, Field, model_validator
 
+from data.features import features
 from data.model import Plug, Vacancy
+from data.store.criteria import Unusable
+from tools.travel import Mode
 
 MIN_RADIUS_M = 100
 MAX_RADIUS_M = {"charger": 20_000, "restaurant": 5_000}
 MAX_WORDS = 12
+MAX_SKIPPED = 50
 
 ChargerType = Literal["快充", "慢充", "fast", "slow"]
 Word = Annotated[str, Field(max_length=100)]
@@ -18,6 +22,26 @@ _LAT = "WGS-84 latitude in degrees, -90 to 90"
 _LNG = "WGS-84 longitude in degrees, -180 to 180"
 _WORDS = f"text of up to 100 characters, or a list of up to {MAX_WORDS}"
 _TYPE = "快充 or fast (direct current), 慢充 or slow"
+
+_LOCAL_TIME = "YYYY-MM-DDTHH:MM in the place's local time"
+_BY_ROAD = "null where no road map covers the way"
+
+
+def _a_local_time(text: str) -> str:
+    moment = datetime.fromisoformat(text)
+    if moment.tzinfo or "T" not in text or not 1970 <= moment.year < 9000:
+        raise ValueError(text)
+    return text
+
+
+def _a_feature(name: str) -> str:
+    if name not in features():
+        raise ValueError(name)
+    return name
+
+
+LocalTime = Annotated[str, AfterValidator(_a_local_time)]
+FeatureName = Annotated[str, AfterValidator(_a_feature)]
 
 
 def is_fast(type_: ChargerType | None) -> bool | None:
@@ -51,6 +75,10 @@ class Charge(Arguments):
     )
     kwh_per_100km: float = Field(16, ge=5, le=200, description="consumption, in kWh per 100 km, 5 to 200")
 
+    @property
+    def asks_something(self) -> bool:
+        return (self.minutes, self.need_kwh, self.need_km, self.soc_target) != (None,) * 4
+
 
 class EstimateArgs(Charge):
     power_kw: float | None = Field(None, ge=1, le=1500, description="the post's power, in kW, 1 to 1500")
@@ -58,7 +86,7 @@ class EstimateArgs(Charge):
 
     @model_validator(mode="after")
     def _asks_something(self) -> Self:
-        if (self.minutes, self.need_kwh, self.need_km, self.soc_target) == (None,) * 4:
+        if not self.asks_something:
             raise ValueError("minutes: required (0 to 2880), unless need_kwh, need_km or soc_target is given")
         return self
 
@@ -88,17 +116,55 @@ class Estimate(Result):
     )
 
 
+class Position(Arguments):
+    lat: float = Field(ge=-90, le=90, description=_LAT)
+    lng: float = Field(ge=-180, le=180, description=_LNG)
+
+
+class PlaceId(Arguments):
+    source: str
+    id: str
+
+
 class SearchArgs(Arguments):
     keyword: Words | None = Field(
         None, description=f"in the name, cuisine or operator (any of them): {_WORDS}"
     )
     exclude: Words | None = Field(None, description=f"words that rule a place out: {_WORDS}")
     open_now: bool = Field(False, description="true or false: only places known to be open")
+    open_at: LocalTime | None = Field(None, description=f"only places known to be open at {_LOCAL_TIME}")
+    features: dict[FeatureName, bool] = Field(
+        {},
+        description="an object of name to true (known to have it) or false (not known to); "
+        f"the names are {', '.join(features())}",
+    )
+    to: Position | None = Field(
+        None, description="an object of lat and lng in WGS-84 degrees: only places on the way there"
+    )
+    mode: Mode | None = Field(None, description="walk, cycle or drive, for max_minutes")
+    max_minutes: float | None = Field(
+        None, ge=1, le=240, description="travel time by straight line, in minutes, 1 to 240"
+    )
+    max_meter: float | None = Field(
+        None, ge=0, description="in metres, 0 or more: how far a car's range reaches, whatever the radius"
+    )
+    skip: list[PlaceId] = Field(
+        [], max_length=MAX_SKIPPED, description=f"up to {MAX_SKIPPED} objects of source and id to leave out"
+    )
+    unusable: Unusable = Field(
+        "in_order", description="for places closed or out of order: in_order, last or closed_left_out"
+    )
     unknown: bool = Field(
         False, description="true or false: list instead the places that a filter cannot judge"
     )
     limit: int = Field(20, ge=1, le=200, description="items to return, 1 to 200")
     offset: int = Field(0, ge=0, le=10_000_000, description="items to skip, 0 to 10000000")
+
+    @model_validator(mode="after")
+    def _has_a_way_to_leave(self) -> Self:
+        if self.to is None and getattr(self, "sort", None) == "detour":
+            raise ValueError("sort: detour needs to")
+        return self
 
 
 class ChargerArgs(SearchArgs):
@@ -128,8 +194,13 @@ class ChargerArgs(SearchArgs):
     charge: Charge | None = Field(
         None, description="an object of charge.estimate's facts, to estimate each site"
     )
-    sort: Literal["distance", "power", "price", "soonest"] = Field(
-        "distance", description="distance, power, price or soonest (driving plus charging)"
+    budget: float | None = Field(
+        None, gt=0, le=1e9, description="money for one charge in the place's currency, above 0"
+    )
+    price_at: LocalTime | None = Field(None, description=f"prices as at {_LOCAL_TIME}, and not as now")
+    by_site: bool = Field(False, description="true or false: give the posts of one site as one item")
+    sort: Literal["distance", "power", "price", "soonest", "time", "detour"] = Field(
+        "distance", description="distance, power, price, soonest (driving plus charging), time or detour"
     )
 
     @model_validator(mode="after")
@@ -138,8 +209,11 @@ class ChargerArgs(SearchArgs):
             raise ValueError("lat, lng: give both (degrees, -90 to 90 and -180 to 180) or neither")
         if self.lat is None and self.radius is not None:
             raise ValueError("radius: metres (100 to 20000) from a position, so it needs lat and lng")
-        if self.lat is None and self.sort == "soonest":
-            raise ValueError("sort: soonest needs lat and lng")
+        if self.lat is None and self.sort in ("soonest", "time"):
+            raise ValueError(f"sort: {self.sort} needs lat and lng")
+        for name in ("to", "max_minutes", "max_meter"):
+            if self.lat is None and getattr(self, name) is not None:
+                raise ValueError(f"{name}: is from a position, so it needs lat and lng")
         return self
 
 
@@ -152,7 +226,9 @@ class RestaurantArgs(SearchArgs):
     min_rating: float | None = Field(None, ge=0, le=5, description="in stars, 0 to 5")
     price_min: float | None = Field(None, ge=0, description="per person in the place's currency, 0 or more")
     price_max: float | None = Field(None, ge=0, description="per person in the place's currency, 0 or more")
-    sort: Literal["distance", "rating", "price"] = Field("distance", description="distance, rating or price")
+    sort: Literal["distance", "rating", "price", "time", "detour"] = Field(
+        "distance", description="distance, rating, price, time or detour"
+    )
 
 
 class Item(Result):
@@ -167,10 +243,18 @@ class Item(Result):
     hours: str | None
     open: bool | None
     time_zone: str
-    price: float | None = Field(description="per person at a restaurant, per kWh at a charger")
+    price: float | None = Field(description="per person; at a charger, per kWh now, with any service fee")
     currency: str | None
     attribution: str | None
     updated_at: datetime | None = Field(description="when the source was last imported or synced")
+    town: str | None = None
+    website: str | None = None
+    parking_fee: str | None = Field(None, description="as the source words it")
+    features: dict[str, bool] = Field({}, description="those known to be there, or known not to be")
+    detour_meter: int | None = Field(None, description="with `to`: metres added, in straight lines")
+    minutes: int | None = Field(None, description=f"minutes by road; {_BY_ROAD}")
+    road_meter: int | None = Field(None, description=f"metres by road; {_BY_ROAD}")
+    detour_minutes: int | None = Field(None, description=f"minutes added by road; {_BY_ROAD}")
 
 
 class Restaurant(Item):
@@ -185,6 +269,18 @@ class Plugs(Result):
     count: int | None
 
 
+class Rate(Result):
+    minute: int = Field(description="of the local day, from which it holds until the next rate")
+    price: float = Field(description="per kWh, with the service fee")
+    service_fee: float | None = Field(description="per kWh")
+
+
+class Bought(Result):
+    kwh: float
+    km: int = Field(description="range that it adds, at kwh_per_100km")
+    fills_battery: bool = Field(description="true where the battery is full before the budget is spent")
+
+
 class Charger(Item):
     type: Literal["快充", "慢充"] | None = Field(description="of the best plug group that matches the search")
     power_kw: float | None = Field(description="kW of that plug group")
@@ -197,6 +293,9 @@ class Charger(Item):
     tariff: str | None = Field(description="the source's words, where the price is not one figure per kWh")
     plugs: list[Plugs]
     estimate: Estimate | None
+    rates: list[Rate] = Field([], description="the price through the day; empty where it is unknown")
+    cost: float | None = Field(None, description="of the estimated charge, across the rates that it meets")
+    bought: Bought | None = Field(None, description="what the budget buys")
 
 
 class Page(Result):

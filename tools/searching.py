@@ -1,6 +1,8 @@
 """What both searches share: words into filters, the store merged with Amap, and the common fields."""
 
+import asyncio
 import sqlite3
+from collections.abc import Sequence
 from contextlib import closing
 from dataclasses import replace
 from datetime import UTC, datetime
@@ -10,16 +12,19 @@ import sqlite_utils
 
 from data.cuisines import needles
 from data.datum import on_mainland
-from data.hours import is_open
+from data.features import features_of
+from data.hours import is_open, local_time
 from data.model import Key, Kind, Place
+from data.rates import price_at
 from data.sphere import Point, band_of
 from data.store import twins
-from data.store.criteria import Search
+from data.store.criteria import Search, Trip
 from data.store.migrations import PLACES
 from data.store.rows import add_places
 from data.store.search import Found, Hit, fetch, find
 from tools.context import Tools
 from tools.schemas import ChargerArgs, RestaurantArgs
+from tools.travel import METRES_PER_MINUTE
 
 AMAP_SOURCE = "amap:live"
 Notices = list[Literal["amap_missing", "amap_partial"]]
@@ -29,14 +34,33 @@ def _listed(words: str | list[str] | None) -> list[str]:
     return [word for word in ([words] if isinstance(words, str) else words or ()) if word.strip()]
 
 
+def as_local(time: str | None) -> datetime | None:
+    return datetime.fromisoformat(time) if time else None
+
+
+def _radius(kind: Kind, args: ChargerArgs | RestaurantArgs, trip: Trip | None) -> int | None:
+    """The tightest of the limits on distance. A default gives way to a destination or a travel time."""
+    is_default = "radius" not in args.model_fields_set and (trip or args.max_minutes)
+    limits = [None if is_default else args.radius, args.max_meter]
+    if args.max_minutes:
+        mode = args.mode or ("drive" if kind == "charger" else "walk")
+        limits.append(args.max_minutes * METRES_PER_MINUTE[mode])
+    radius = min((limit for limit in limits if limit is not None), default=None)
+    if radius is None or (trip and radius > trip.length + trip.longest_detour):
+        return None
+    return int(radius)
+
+
 def base_search(tools: Tools, kind: Kind, args: ChargerArgs | RestaurantArgs, **filters: Any) -> Search:
+    centre = None if args.lat is None or args.lng is None else Point(args.lat, args.lng)
+    trip = Trip(centre, Point(args.to.lat, args.to.lng)) if centre and args.to else None
     return Search(
         kind,
         tools.clock(),
         tools.stale_after,
-        None if args.lat is None or args.lng is None else Point(args.lat, args.lng),
-        None if args.radius is None else int(args.radius),
-        args.sort,
+        centre,
+        _radius(kind, args, trip),
+        "distance" if args.sort == "time" else args.sort,  # by straight line they are one
         args.limit,
         args.offset,
         args.unknown,
@@ -44,6 +68,11 @@ def base_search(tools: Tools, kind: Kind, args: ChargerArgs | RestaurantArgs, **
         unwanted=[needle for word in _listed(args.exclude) for needle in needles(word, serving=False)],
         price_max=args.price_max,
         open_now=args.open_now,
+        open_at=as_local(args.open_at),
+        features=args.features,
+        trip=trip,
+        skipped=[(place.source, place.id) for place in args.skip],
+        unusable=args.unusable,
         **filters,
     )
 
@@ -71,19 +100,27 @@ async def run_search(tools: Tools, search: Search, keyword: str | list[str] | No
     return await tools.store.read(_merge, search, answer[0]), ["amap_partial"] if answer[1] else []
 
 
-async def look_up(tools: Tools, key: Key) -> Hit | None:
-    if key[0] != AMAP_SOURCE:
-        return await tools.store.read(fetch, key, tools.clock() if tools.stale_after is None else None)
-    place = await tools.in_time(tools.amap.by_id(key[1])) if tools.amap else None
-    return place and Hit(place, AMAP_SOURCE, None, None, None, False, place.credit, None)
+async def look_up(tools: Tools, keys: Sequence[Key]) -> list[Hit]:
+    """Those of the places that are still there, in the order given. A post stands for its whole site."""
+    clock = Search("charger", tools.clock(), tools.stale_after)
+    hits = await tools.store.read(fetch, [key for key in keys if key[0] != AMAP_SOURCE], clock)
+    if amap := tools.amap:
+        asking = [tools.in_time(amap.by_id(id_)) for source, id_ in keys if source == AMAP_SOURCE]
+        live = filter(None, await asyncio.gather(*asking))
+        hits += [Hit(place, AMAP_SOURCE, None, None, None, False, place.credit, None) for place in live]
+    by_key = {(hit.source, hit.place.id): hit for hit in hits}
+    return [by_key[key] for key in keys if key in by_key]
 
 
 def as_time(seconds: float | None) -> datetime | None:
     return None if seconds is None else datetime.fromtimestamp(int(seconds), UTC)
 
 
-def common_fields(hit: Hit, now: float) -> dict[str, Any]:
-    place = hit.place
+def common_fields(hit: Hit, search: Search) -> dict[str, Any]:
+    place, now = hit.place, search.now
+    price = place.price
+    if price is None and place.rates:
+        price = price_at(place.rates, search.price_at or local_time(place.zone, now))
     return {
         "id": place.id,
         "source": hit.source,
@@ -96,8 +133,13 @@ def common_fields(hit: Hit, now: float) -> dict[str, Any]:
         "hours": place.hours,
         "open": is_open(place.hours, place.zone, now),
         "time_zone": place.zone,
-        "price": place.price,
+        "price": price,
         "currency": place.currency,
         "attribution": hit.credit,
         "updated_at": as_time(hit.updated_at),
+        "town": place.town,
+        "website": place.website,
+        "parking_fee": place.parking_fee,
+        "features": features_of(place, now),
+        "detour_meter": search.trip.detour_by(Point(place.lat, place.lng)) if search.trip else None,
     }

@@ -4,6 +4,7 @@ from math import ceil
 from typing import Literal
 
 Mode = Literal["walk", "cycle", "drive"]
+METRES_IN_A_MILE = 1609
 METRES_PER_MINUTE: dict[Mode, int] = {"walk": 80, "cycle": 200, "drive": 300}
 
 

@@ -1,7 +1,7 @@
 """Saved places, and what is held about a person."""
 
 from bot.dialogue.outcomes import AskLocation, Holdings, Outcome, PlaceSaved, Privacy, Service, Told
-from bot.dialogue.state import AwaitsPlaceToSave, SavedPlace, Spot
+from bot.dialogue.state import AwaitsPlaceToSave, SavedPlace, Session, Spot, Units
 from bot.dialogue.turn import Turn
 from data.store import people
 
@@ -15,6 +15,11 @@ def save_place(turn: Turn, name: SavedPlace) -> Outcome:
         return AskLocation()
     turn.profile.places[name] = Spot(lat=position.lat, lng=position.lng)
     return PlaceSaved(name, age_s=turn.now - (position.at or turn.now))
+
+
+def use_units(turn: Turn, units: Units) -> Outcome:
+    turn.profile.units = units
+    return Told.USING_MILES if units == "miles" else Told.USING_KM
 
 
 async def privacy(turn: Turn) -> Outcome:
@@ -36,5 +41,5 @@ async def privacy(turn: Turn) -> Outcome:
 
 async def forget(turn: Turn) -> Outcome:
     await turn.users.write(people.forget, turn.event.user)
-    turn.leave_no_trace, turn.session.query = True, None
+    turn.leave_no_trace, turn.session = True, Session()
     return Told.FORGOTTEN

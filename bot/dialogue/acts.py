@@ -5,7 +5,7 @@ from enum import Enum, auto
 from typing import Literal
 
 from bot.dialogue.outcomes import Told
-from bot.dialogue.state import Query, SavedPlace, Spot
+from bot.dialogue.state import Query, Question, SavedPlace, Spot, Units
 from bot.language.meanings import Circumstance, Meaning, Step, Unsupported
 from bot.language.times import When
 from bot.query.slots import Slots
@@ -30,6 +30,9 @@ class Refine:
     own_car: bool = False  # a plug that is named is the car's
     wants_verdict: bool = False
     wants_choice: bool = False  # of cuisine
+    regional_ccs: bool = False
+    on_the_way: bool = False  # to the destination in force, if the sentence names none
+    bill: float | None = None
 
 
 @dataclass(frozen=True)
@@ -52,7 +55,41 @@ class ShowPlace:
 
 @dataclass(frozen=True)
 class AskAbout:
+    """With no topics, several places are set side by side."""
+
+    places: tuple[Reference, ...]
+    question: Question
+    charge: Slots = field(default_factory=Slots)  # what the sentence says of the stay or the budget
+
+
+@dataclass(frozen=True)
+class AskOfLandmark:
+    """How far it is, or whether the car can reach it."""
+
+    name: str
+    question: Question
+
+
+@dataclass(frozen=True)
+class PickOne:
+    among: tuple[Reference, ...]
+
+
+@dataclass(frozen=True)
+class Reject:
+    places: tuple[Reference, ...]
+    then: Refine = field(default_factory=Refine)
+
+
+@dataclass(frozen=True)
+class SearchBeside:
     place: Reference
+    search: Refine
+
+
+@dataclass(frozen=True)
+class UseUnits:
+    units: Units
 
 
 @dataclass(frozen=True)
@@ -127,6 +164,9 @@ class Simple(Enum):
     """The acts that need no details."""
 
     SHOW_MAP = auto()
+    SHOW_OPTIONS = auto()  # the same list, with the buttons that did not fit under it
+    START_POLL = auto()
+    UNDO_REJECTIONS = auto()
     LIST_WATCHES = auto()
     UPDATE_POSITION = auto()
     CORRECT_DATUM = auto()
@@ -143,6 +183,11 @@ Act = (
     | ShowUnknown
     | ShowPlace
     | AskAbout
+    | AskOfLandmark
+    | PickOne
+    | Reject
+    | SearchBeside
+    | UseUnits
     | EatWhileCharging
     | Watch
     | AskWait

@@ -26,6 +26,9 @@ from data.model import Key
 
 _SIMPLE = {
     "map": Simple.SHOW_MAP,
+    "options": Simple.SHOW_OPTIONS,
+    "poll": Simple.START_POLL,
+    "undo_rejections": Simple.UNDO_REJECTIONS,
     "ask_location": Simple.UPDATE_POSITION,
     "correct_datum": Simple.CORRECT_DATUM,
     "forget_car": Simple.FORGET_CAR,

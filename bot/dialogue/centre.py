@@ -1,17 +1,21 @@
 """Where a search is centred: the person, a saved place, or a place that they name."""
 
+from dataclasses import replace
+from math import ceil
+
 from bot.dialogue.charging import rough_answer
-from bot.dialogue.notes import Geocoded, OldPosition, Respelt
+from bot.dialogue.notes import ByAddresses, Geocoded, OldPosition, Respelt
 from bot.dialogue.outcomes import AskLocation, AskWhichPlace, Choice, PlaceFault, PlaceUnusable
-from bot.dialogue.state import AwaitsChoice, AwaitsLocation, Query, SavedPlace, Spot
+from bot.dialogue.state import AwaitsChoice, AwaitsDestination, AwaitsLocation, Query, SavedPlace, Spot
 from bot.dialogue.turn import Turn
 from bot.language.lexicon import lexicon
 from bot.language.slips import meant_among
 from bot.language.tokens import Tag
-from tools.locate import Candidate, locate, names_around
+from tools.locate import Candidate, landmark_starting, locate, names_around, town_named
 from tools.searching import AMAP_SOURCE
 
 OLD_POSITION_S = 3600
+_MOST_OF_A_TOWN = 0.9
 Question = AskLocation | AskWhichPlace | PlaceUnusable
 
 
@@ -38,20 +42,34 @@ def _unusable(turn: Turn, fault: PlaceFault, name: str) -> PlaceUnusable:
     return PlaceUnusable(fault, name, can_use_position=bool(turn.session.position and query and query.kind))
 
 
-def _saved(turn: Turn, which: SavedPlace, name: str, at: float | None) -> Spot | PlaceUnusable:
+def _fault_of_saved(turn: Turn, which: SavedPlace) -> PlaceFault | None:
     if not turn.event.private:
-        return _unusable(turn, PlaceFault.SAVED_ONLY_PRIVATE, name)
-    if which not in turn.profile.places:
-        return _unusable(
-            turn, PlaceFault.NO_SAVED_HOME if which == "home" else PlaceFault.NO_SAVED_WORK, name
-        )
+        return PlaceFault.SAVED_ONLY_PRIVATE
+    if which in turn.profile.places:
+        return None
+    return PlaceFault.NO_SAVED_HOME if which == "home" else PlaceFault.NO_SAVED_WORK
+
+
+def _saved_spot(turn: Turn, which: SavedPlace, at: float | None) -> Spot:
     return turn.profile.places[which].model_copy(update={"saved_as": which, "at": at})
 
 
 def _spot(candidate: Candidate, name: str, at: float | None) -> Spot:
     place = candidate.place
     transient = candidate.source == AMAP_SOURCE
-    return Spot(lat=place.lat, lng=place.lng, name=place.label or name, at=at, transient=transient)
+    spot = Spot(lat=place.lat, lng=place.lng, name=place.label or name, at=at, transient=transient)
+    if candidate.addresses and at is None:
+        most = candidate.addresses[int(len(candidate.addresses) * _MOST_OF_A_TOWN)]
+        spot.span_m = ceil(most / 1000) * 1000
+    return spot
+
+
+def _noted(turn: Turn, candidate: Candidate, name: str, at: float | None) -> Spot:
+    if candidate.source == "nominatim":
+        turn.notes.append(Geocoded(candidate.place.credit))
+    if candidate.addresses:
+        turn.notes.append(ByAddresses(name, len(candidate.addresses)))
+    return _spot(candidate, name, at)
 
 
 async def _candidates(turn: Turn, name: str) -> list[Candidate] | None:
@@ -61,6 +79,7 @@ async def _candidates(turn: Turn, name: str) -> list[Candidate] | None:
     if candidates or near is None:
         return candidates
     meant = meant_among(name, await names_around(turn.tools, "landmark", near))
+    meant = meant or await landmark_starting(turn.tools, name, near)
     if meant is None:
         return candidates
     turn.notes.append(Respelt(name, meant))
@@ -71,10 +90,19 @@ async def resolve(turn: Turn, name: str, *, is_here: bool) -> Spot | Question:
     """A name as a spot, or the question that must be answered first."""
     tags, at = lexicon().tags(name), turn.now if is_here else None
     if Tag.HOME in tags or Tag.WORK in tags:
-        return _saved(turn, "home" if Tag.HOME in tags else "work", name, at)
+        which: SavedPlace = "home" if Tag.HOME in tags else "work"
+        fault = _fault_of_saved(turn, which)
+        return _unusable(turn, fault, name) if fault else _saved_spot(turn, which, at)
+    candidates: list[Candidate] | None
     if Tag.CITY in tags:
-        return _unusable(turn, PlaceFault.CITY_ALONE, name)
-    candidates = await _candidates(turn, name)
+        position = turn.session.position
+        candidates = (
+            [] if is_here else await town_named(turn.tools, name, position.point if position else None)
+        )
+        if not candidates:
+            return _unusable(turn, PlaceFault.CITY_ALONE, name)
+    else:
+        candidates = await _candidates(turn, name)
     if candidates is None:
         return _unusable(turn, PlaceFault.PLACE_SERVICE_DOWN, name)
     if not candidates:
@@ -85,16 +113,40 @@ async def resolve(turn: Turn, name: str, *, is_here: bool) -> Spot | Question:
         choices = [Choice(_spot(one, name, at), one.meter, one.place.address) for one in candidates]
         turn.session.awaiting = AwaitsChoice(among=[choice.spot for choice in choices])
         return AskWhichPlace(name, choices)
-    if candidates[0].source == "nominatim":
-        turn.notes.append(Geocoded(candidates[0].place.credit))
-    return _spot(candidates[0], name, at)
+    return _noted(turn, candidates[0], name, at)
+
+
+async def far_end(turn: Turn, name: str) -> Spot | PlaceUnusable:
+    """A destination may be a whole city. Of several of one name it is the nearest, and the reply names it."""
+    tags = lexicon().tags(name)
+    if Tag.HOME in tags or Tag.WORK in tags:
+        which: SavedPlace = "home" if Tag.HOME in tags else "work"
+        fault = _fault_of_saved(turn, which)
+        return PlaceUnusable(fault, name) if fault else _saved_spot(turn, which, None)
+    candidates = await _candidates(turn, name)
+    if not candidates:
+        fault = PlaceFault.PLACE_SERVICE_DOWN if candidates is None else PlaceFault.DESTINATION_NOT_FOUND
+        return PlaceUnusable(fault, name)
+    return _noted(turn, candidates[0], name, None)
+
+
+async def _with_destination(turn: Turn, query: Query) -> Query | PlaceUnusable:
+    if query.to is None or query.destination:
+        return query
+    found = await far_end(turn, query.to)
+    if isinstance(found, Spot):
+        return query.changed(destination=found)
+    turn.remember(query.changed(to=None))
+    turn.session.awaiting = AwaitsDestination(instead_of=query.to)
+    return replace(found, can_use_position=True)
 
 
 async def centred(turn: Turn, query: Query) -> Query | Question:
-    """The query with its centre, or the question that must be answered first."""
+    """The query with its centre and its destination, or the question that must be answered first."""
     turn.remember(query)
-    if query.centre is None and query.near:
-        found = await resolve(turn, query.near, is_here=False)
-        return query.changed(centre=found) if isinstance(found, Spot) else found
-    centre = query.centre or turn.session.position
-    return query.changed(centre=centre) if centre else ask_for_location(turn, query)
+    centre: Spot | Question | None = query.centre
+    if centre is None:
+        centre = await resolve(turn, query.near, is_here=False) if query.near else turn.session.position
+    if not isinstance(centre, Spot):
+        return centre or ask_for_location(turn, query)
+    return await _with_destination(turn, query.changed(centre=centre))

@@ -3,12 +3,12 @@
 from typing import Any, assert_never
 
 from bot.dialogue.acts import Refine
-from bot.dialogue.notes import Clamped, NoSuchOrder, Note, NotForKind, OutOfRange
+from bot.dialogue.notes import Clamped, NoSuchOrder, Note, NotForKind, OutOfRange, Remark
 from bot.dialogue.state import Query
 from bot.language.meanings import Circumstance, Needs, Sets, Step
 from bot.query.kinds import KINDS, SearchKind
-from bot.query.slots import CAR_FACTS, SLOTS, Slots, fits
-from data.features import diets_in
+from bot.query.slots import CAR_FACTS, FILTERS, SLOTS, Slots, fits
+from data.features import diets_in, features
 from tools.schemas import MAX_WORDS, MIN_RADIUS_M
 
 POWERS_KW = (60, 120, 180, 250, 350)
@@ -36,17 +36,20 @@ def _starting_point(current: Query, act: Refine) -> Query:
     if current.kind is None:
         return current
     if act.fresh:
-        return Query()
+        return Query(to=current.to, destination=current.destination) if act.on_the_way else Query()
     if act.changes.kind in (None, current.kind):
         return current
     if current.eat_within:
         return Query()
-    return Query(near=current.near, centre=current.centre)  # the other kind's filters do not stay
+    # The other kind's filters do not stay.
+    return Query(near=current.near, centre=current.centre, to=current.to, destination=current.destination)
 
 
 def _kind_of(changes: Changes, before: Query) -> SearchKind | None:
     kind: SearchKind | None = changes.get("kind") or before.kind
-    return kind or next((SLOTS[name].only for name in changes if SLOTS[name].only), None)
+    implied = [SLOTS[name].only for name in changes]
+    usual = [features()[name].usual_at for name in changes.get("features") or ()]
+    return kind or next(filter(None, implied), None) or next((one for one in KINDS if one in usual), None)
 
 
 def _for_kind(changes: Changes, before: Query, kind: SearchKind | None, notes: list[Note]) -> Changes:
@@ -80,6 +83,12 @@ def _outdated(changes: Changes, before: Query) -> Changes:
         ended += ["travel_mode", "travel_minutes"]
     if "near" in changes:
         ended += ["centre", "eat_within"]
+    if "to" in changes:
+        ended.append("destination")
+    if changes.get("to") and not before.to:
+        ended += ["radius_m", "travel_mode", "travel_minutes"]
+    if "price_max" in changes or changes.get("price_level"):
+        ended.append("bill")
     return dict.fromkeys(ended)
 
 
@@ -117,7 +126,7 @@ def _features(changes: Changes, before: Query, act: Refine) -> dict[str, bool] |
 
 def _defaults(changes: Changes, before: Query, act: Refine) -> Changes:
     """What a circumstance or a declined order calls for, where the person has not said otherwise."""
-    if act.circumstance is Circumstance.LOW_BATTERY and "free_only" not in changes:
+    if act.circumstance is Circumstance.LOW_BATTERY and changes.keys().isdisjoint(FILTERS):
         return {"free_only": True, "sort": "distance", "context": act.circumstance}
     if act.circumstance is Circumstance.COMPANY and "sort" not in changes:
         return {"sort": "distance", "context": act.circumstance}
@@ -156,6 +165,22 @@ def _stepped(step: Step, query: Query, before: Query) -> Changes:
             assert_never(step)
 
 
+def _shared_out(query: Query, before: Query, act: Refine, notes: list[Note]) -> Query:
+    """A party's total gives the price a head, whichever of the two is said first."""
+    bill = act.bill or query.bill
+    if not bill or query.kind == "charger" or not (act.bill or act.changes.party):
+        return query
+    if act.changes.price_max and before.price_max and not (before.bill or act.changes.party):
+        return query  # it replaces a price a head, and so is one
+    if query.party:
+        notes.append(Remark.SHARED_BILL)
+        return query.changed(bill=bill, price_max=round(bill / query.party, 2))
+    if act.changes.price_max is not None:
+        return query
+    notes.append(Remark.BILL_NEEDS_PARTY)
+    return query.changed(bill=bill)
+
+
 def _within_reach(query: Query, notes: list[Note]) -> Query:
     if query.kind is None or query.radius_m is None:
         return query
@@ -177,7 +202,13 @@ def apply(current: Query, act: Refine, notes: list[Note]) -> Query:
     changes |= {"kind": kind, "offset": 0, "unknown": False}
     if act.when or "open_now" in stated:
         changes["when"] = act.when
-    query = before.changed(**changes)
+    if "plug" in stated:
+        changes["regional_ccs"] = act.regional_ccs
+    query = _shared_out(before.changed(**changes), before, act, notes)
+    if query.sort == "detour" and query.to is None:
+        if "sort" in stated:
+            notes.append(NoSuchOrder("detour"))
+        query = query.changed(sort="distance")
     if act.step:
         stepped = _stepped(act.step, query, before)
         if stepped.keys().isdisjoint(stated.keys() - {"sort"}):  # a figure that is stated wins

@@ -1,14 +1,27 @@
 """The remembered car, and the questions that an estimate needs answered."""
 
 from bot.dialogue.changes import in_range
-from bot.dialogue.notes import CarRemembered
+from bot.dialogue.notes import CarRemembered, UnknownCar
 from bot.dialogue.outcomes import AskFact, CarShown, Outcome, RoughAnswer, Told
-from bot.dialogue.state import AwaitsFact, Car, Query, StateOfCharge
+from bot.dialogue.state import AwaitsFact, Car, Query, RangeLeft, StateOfCharge
 from bot.dialogue.turn import Turn
 from bot.query.slots import CAR_FACTS, Slots
-from tools.cars import CAR_MODELS
+from data.text import one_line
+from tools.cars import car_named
 from tools.curve import MOST_AC_KW
 from tools.estimate import estimate, missing_fact, need_of
+
+_LONGEST_NAME = 40
+
+
+def _car_called(turn: Turn, name: str, battery_kwh: float | None) -> Car | None:
+    """None for one that is in no list, until its battery is known."""
+    if model := car_named(name):
+        return Car(model=model.name, battery_kwh=model.battery_kwh, dc_kw=model.dc_kw, ac_kw=model.ac_kw)
+    if battery_kwh:
+        return Car(model=one_line(name, _LONGEST_NAME))
+    turn.notes.append(UnknownCar(name))
+    return None
 
 
 def learn_car(turn: Turn, stated: Slots, *, own_car: bool) -> Slots:
@@ -20,30 +33,38 @@ def learn_car(turn: Turn, stated: Slots, *, own_car: bool) -> Slots:
     facts = in_range(Slots(**{name: getattr(stated, name) for name in facts_stated}), turn.notes)
     if facts.soc_now is not None:
         turn.session.soc = StateOfCharge(facts.soc_now, turn.now)
-    car = turn.car
-    if facts.car:
-        model = CAR_MODELS[facts.car]
-        car = Car(model=facts.car, battery_kwh=model.battery_kwh, dc_kw=model.dc_kw, ac_kw=model.ac_kw)
+    if facts.range_km is not None:
+        turn.session.range = RangeLeft(facts.range_km, turn.now)
+    elif facts.soc_now is not None:
+        turn.session.range = None  # the newer figure stands
+    named = _car_called(turn, facts.car, facts.battery_kwh) if facts.car else None
     figures: dict[str, object] = {"battery_kwh": facts.battery_kwh, "plug": plug}
     if facts.car_max_kw:
         figures["ac_kw" if facts.car_max_kw <= MOST_AC_KW else "dc_kw"] = facts.car_max_kw
     known = {name: value for name, value in figures.items() if value}
-    if facts.car or known:
-        turn.profile.car = car.model_copy(update=known)
-        turn.notes.append(CarRemembered(turn.profile.car))
+    if named or (known and not facts.car):
+        turn.car = (named or turn.car).model_copy(update=known)
+        turn.notes.append(CarRemembered(turn.car))
     return stated.without(*CAR_FACTS, *(["plug"] if plug else []))
 
 
 def describe_car(turn: Turn, facts: Slots) -> Outcome:
     learn_car(turn, facts, own_car=True)
-    if turn.profile.car is None and turn.session.soc is None:
+    if isinstance(turn.session.awaiting, AwaitsFact) and turn.session.awaiting.car:
+        turn.session.awaiting = None
+    if facts.car and UnknownCar(facts.car) in turn.notes:
+        turn.notes.remove(UnknownCar(facts.car))
+        turn.session.awaiting = AwaitsFact(fact="battery_kwh", car=facts.car)
+        return AskFact("battery_kwh", facts.car)
+    if turn.car == Car() and turn.session.soc is None:
         return Told.NO_CAR
-    just_shown = any(isinstance(note, CarRemembered) for note in turn.notes)
-    return CarShown(None if just_shown else turn.profile.car, turn.session.soc)
+    is_to_be_shown = turn.car != Car() and CarRemembered(turn.car) not in turn.notes
+    return CarShown(turn.car if is_to_be_shown else None, turn.session.soc)
 
 
 def forget_car(turn: Turn) -> Outcome:
-    turn.profile.car = turn.session.soc = turn.session.query = None
+    turn.car = None
+    turn.session.soc = turn.session.range = turn.session.query = None
     return Told.CAR_FORGOTTEN
 
 

@@ -5,17 +5,33 @@ from bot.dialogue.acts import Act, Nothing, Simple
 from bot.dialogue.outcomes import Told
 from bot.dialogue.reporting import report, report_wishes_left
 from bot.dialogue.searching import PAGE_SIZE
+from bot.dialogue.state import Question
 from bot.dialogue.turn import Turn
-from bot.language.meanings import Command
+from bot.language.lexicon import lexicon
+from bot.language.meanings import Command, Topic
 from bot.language.parser import parse_as_own_car
+from bot.language.quantities import METRES
 from bot.language.reading import Reading
 from bot.query.slots import CAR_FACTS
+from data.text import fold
+from tools.travel import METRES_IN_A_MILE
 
-COMMANDS = ("start", "help", "car", "watches", "home", "work", "privacy", "forget")  # those in the menu
+COMMANDS = (
+    "start",
+    "help",
+    "car",
+    "units",
+    "watches",
+    "home",
+    "work",
+    "privacy",
+    "forget",
+)  # those in the menu
 _BY_NAME: dict[str, Act] = {
     "start": acts.Greet("start"),
     "help": acts.Greet("help"),
     "map": Simple.SHOW_MAP,
+    "poll": Simple.START_POLL,
     "watches": Simple.LIST_WATCHES,
     "home": acts.SavePlace("home"),
     "work": acts.SavePlace("work"),
@@ -25,7 +41,7 @@ _BY_NAME: dict[str, Act] = {
 
 
 def is_command(name: str) -> bool:
-    return name == "car" or name in _BY_NAME
+    return name in ("car", "units") or name in _BY_NAME
 
 
 def _car(turn: Turn, description: str) -> Act:
@@ -38,10 +54,22 @@ def _car(turn: Turn, description: str) -> Act:
     return acts.DescribeCar(reading.stated)
 
 
+def _units(turn: Turn, named: str) -> Act:
+    """With no word it switches to the other."""
+    unit = lexicon().units.get(fold(named).strip())
+    if named and (unit is None or unit.name != METRES):
+        turn.unparsed.append(named)
+        return Nothing(Told.NOT_UNDERSTOOD)
+    in_miles = unit.size == METRES_IN_A_MILE if unit else not turn.miles
+    return acts.UseUnits("miles" if in_miles else "km")
+
+
 def slash_command(turn: Turn, text: str) -> Act:
     name, *rest = text.removeprefix("/").split(maxsplit=1) or [""]
     if name.lower() == "car":
         return _car(turn, "".join(rest))
+    if name.lower() == "units":
+        return _units(turn, "".join(rest))
     return _BY_NAME.get(name.lower(), Nothing(Told.UNKNOWN_COMMAND))
 
 
@@ -61,6 +89,12 @@ def _whatever_else_is_said(command: Command) -> Act | None:
             return acts.SavePlace("home")
         case Command.SAVE_WORK:
             return acts.SavePlace("work")
+        case Command.USE_MILES:
+            return acts.UseUnits("miles")
+        case Command.USE_KILOMETRES:
+            return acts.UseUnits("km")
+        case Command.POLL:
+            return Simple.START_POLL
     return None
 
 
@@ -68,10 +102,12 @@ def _when_said_alone(turn: Turn, command: Command, reading: Reading) -> Act | No
     query, kind = turn.query, reading.stated.kind
     match command:
         case Command.GO:
-            return acts.ShowPlace(reading.pick)
+            return acts.ShowPlace(None)
         case Command.DURATION if query.kind == "restaurant" and kind is None:  # of the way to a meal
-            return acts.ShowPlace(reading.pick)
-        case Command.MORE if kind in (None, query.kind):
+            return acts.AskAbout((None,), Question(topics=(Topic.DISTANCE,)))
+        case Command.PICK_ONE | Command.COMPARE | Command.REJECT if kind is None:
+            return Nothing(Told.NO_LIST_YET)
+        case Command.MORE | Command.ANOTHER if kind in (None, query.kind):
             return _page_at(turn, query.offset + PAGE_SIZE)
         case Command.PREVIOUS:
             return _page_at(turn, query.offset - PAGE_SIZE)
@@ -81,7 +117,7 @@ def _when_said_alone(turn: Turn, command: Command, reading: Reading) -> Act | No
             return Simple.SHOW_MAP
         case Command.HELP:
             return acts.Greet("help")
-        case Command.NEVER_MIND if kind is None and not reading.pick and not reading.asks:
+        case Command.NEVER_MIND if kind is None and not reading.picks and not reading.asks:
             return Simple.NEVER_MIND
         case Command.START_OVER if kind is None:
             return Simple.START_OVER

@@ -1,7 +1,8 @@
 """An empty answer names the nearest match and the filter that excluded it. Nothing widens by itself."""
 
 from bot.dialogue.outcomes import NearMiss
-from bot.dialogue.searching import arguments, diet_as_cuisine
+from bot.dialogue.reach import search_limit
+from bot.dialogue.searching import arguments
 from bot.dialogue.state import Query
 from bot.dialogue.turn import Turn
 from bot.query.slots import FILTERS
@@ -17,31 +18,42 @@ def without(slots: tuple[str, ...]) -> dict[str, bool | None]:
 
 def _filters_in_force(turn: Turn, query: Query) -> list[str]:
     filters = [slot for slot in FILTERS if getattr(query, slot) is not None]
-    if diet_as_cuisine(query):
-        filters.append("features")
-    if turn.car_plug(query):
+    if turn.car_plug(query) or turn.avoids_tesla_sites(query):
         filters.append("any_plug")
     return filters
 
 
-async def _near_miss(turn: Turn, query: Query, dropped: tuple[str, ...], reach: int) -> NearMiss | None:
-    item = await nearest(turn.tools, arguments(turn, query.changed(**without(dropped))), reach)
+async def _near_miss(
+    turn: Turn, query: Query, dropped: tuple[str, ...], reach: int | None
+) -> NearMiss | None:
+    looser = query.changed(**without(dropped), destination=None if "to" in dropped else query.destination)
+    item = await nearest(turn.tools, arguments(turn, looser), reach)
     if item is None:
         return None
-    distance = item.meter or 0
-    if distance <= query.radius:
-        return NearMiss(item, dropped, query.radius)
-    return NearMiss(item, dropped, next((r for r in query.traits.radii_m if r >= distance), None))
+    distance, car_limit = item.meter or 0, search_limit(turn, query)
+    if car_limit is not None and distance > car_limit:
+        return NearMiss(item, dropped, out_of_reach=True)
+    if distance <= looser.radius or not looser.has_radius:
+        return NearMiss(item, dropped)
+    radius = next((radius for radius in query.traits.radii_m(miles=turn.miles) if radius >= distance), None)
+    return NearMiss(item, dropped, radius, out_of_reach=radius is None)
 
 
 async def near_misses(turn: Turn, query: Query) -> list[NearMiss]:
-    """First past the radius, then without each filter, and at last without them all."""
+    """First past the radius or off the way, then without each filter, and at last without them all."""
     filters = _filters_in_force(turn, query)
-    trials = [((), query.traits.max_radius_m if filters else FARTHEST_M)]
+    off_the_way = ("to",) if query.to else ()
+    trials: list[tuple[tuple[str, ...], int | None]] = [((), None)] if query.to else []
+    trials.append((off_the_way, query.traits.max_radius_m if filters else FARTHEST_M))
+    trials += [((slot,), query.radius if query.has_radius else None) for slot in filters]
     misses: list[NearMiss] = []
-    for dropped, reach in [*trials, *(((slot,), query.radius) for slot in filters)]:
+    for dropped, reach in trials:
         if len(misses) < _MOST_NEAR_MISSES and (miss := await _near_miss(turn, query, dropped, reach)):
             misses.append(miss)
-    if filters and not misses and (miss := await _near_miss(turn, query, tuple(filters), FARTHEST_M)):
+    if (
+        filters
+        and not misses
+        and (miss := await _near_miss(turn, query, (*off_the_way, *filters), FARTHEST_M))
+    ):
         misses.append(miss)
     return misses

@@ -1,13 +1,13 @@
 """Sends each act to its handler."""
 
+from dataclasses import replace
 from typing import assert_never
 
-from bot.dialogue import account, acts, charging, place, refining, watching
+from bot.dialogue import account, acts, answering, charging, place, refining, watching
 from bot.dialogue.acts import Act, Simple
 from bot.dialogue.centre import ask_for_location
 from bot.dialogue.listing import show_list
-from bot.dialogue.notes import Remark
-from bot.dialogue.outcomes import CannotDo, Detail, Greeting, Outcome
+from bot.dialogue.outcomes import CannotDo, Greeting, Listed, Outcome
 from bot.dialogue.turn import Turn
 from bot.dialogue.understanding import understand
 
@@ -16,6 +16,13 @@ async def _simple(turn: Turn, act: Simple) -> Outcome:
     match act:
         case Simple.SHOW_MAP:
             return await place.show_map(turn)
+        case Simple.SHOW_OPTIONS:
+            listed = await show_list(turn, turn.query)
+            return replace(listed, shows_options=True) if isinstance(listed, Listed) else listed
+        case Simple.START_POLL:
+            return await place.start_poll(turn)
+        case Simple.UNDO_REJECTIONS:
+            return await show_list(turn, turn.query.changed(rejected=[], offset=0))
         case Simple.LIST_WATCHES:
             return await watching.list_watches(turn)
         case Simple.UPDATE_POSITION:
@@ -48,11 +55,18 @@ async def carry_out(turn: Turn, act: Act) -> Outcome:
             return await show_list(turn, turn.query.changed(unknown=shown, offset=0))
         case acts.ShowPlace(reference, query):
             return await place.show_place(turn, query or turn.query, reference)
-        case acts.AskAbout(reference):
-            outcome = await place.show_place(turn, turn.query, reference)
-            if isinstance(outcome, Detail):
-                turn.notes.append(Remark.CARD_FOR_QUESTION)
-            return outcome
+        case acts.AskAbout():
+            return await answering.answer(turn, act)
+        case acts.AskOfLandmark(name, question):
+            return await answering.answer_of_landmark(turn, name, question)
+        case acts.PickOne(among):
+            return await answering.pick_one(turn, among)
+        case acts.Reject(places, then):
+            return await place.reject(turn, places, then)
+        case acts.SearchBeside(reference, search):
+            return await place.search_beside(turn, reference, search)
+        case acts.UseUnits(units):
+            return account.use_units(turn, units)
         case acts.EatWhileCharging(reference, meal):
             return await place.eat_while_charging(turn, reference, meal)
         case acts.Watch(reference, search):

@@ -14,6 +14,7 @@ class Event:
     text: str | None = None
     position: Point | None = None
     button: str | None = None
+    replies_to: str | None = None  # a button of the bot's message that this one answers
     place_name: str | None = None  # of a shared venue
     is_pin: bool = False  # from a phone's map, and so perhaps in the wrong datum
     silent: bool = False  # a live location that moved

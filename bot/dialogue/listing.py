@@ -7,20 +7,24 @@ from bot.dialogue.centre import centred, note_if_old
 from bot.dialogue.charging import ask_missing_fact, rough_answer
 from bot.dialogue.empty import near_misses
 from bot.dialogue.naming import with_matching_words
-from bot.dialogue.notes import AssumedNeed, CarPlugOnly, NotApplied, Remark
+from bot.dialogue.notes import AssumedNeed, NotApplied, Remark, WithinRange
 from bot.dialogue.outcomes import AskCuisine, Found, Listed, Outcome, Told, Unjudged
-from bot.dialogue.searching import FOOD_WITHIN_M, PAGE_SIZE, arguments, diet_as_cuisine, not_applied, search
+from bot.dialogue.reach import search_limit, usable_metres
+from bot.dialogue.searching import FOOD_WITHIN_M, PAGE_SIZE, arguments, key_of, not_applied, search
 from bot.dialogue.state import AwaitsLocation, Query
 from bot.dialogue.turn import Turn
 from bot.language.meanings import Circumstance
+from bot.query.kinds import Sort
 from bot.query.slots import SLOTS
 from data.datum import zone_at
 from data.model import Key
+from data.regions import region_at
+from data.sphere import metres
 from tools.chargers import USUAL_NEED_KWH
 from tools.estimate import need_of
-from tools.nearest import nearest
+from tools.nearest import can_sort, nearest
 from tools.restaurants import cuisines_nearby, price_thirds
-from tools.schemas import Chargers, RestaurantArgs, Restaurants
+from tools.schemas import Charger, Chargers, RestaurantArgs, Restaurants
 
 _UNJUDGED_SHOWN = 3
 _CUISINES_OFFERED = 6
@@ -30,9 +34,16 @@ def _with_local_time(turn: Turn, query: Query) -> Query:
     if query.when is None or query.centre is None:
         return query
     now = datetime.fromtimestamp(turn.now, ZoneInfo(zone_at(query.centre.lat, query.centre.lng)))
-    if query.when.is_now(now):
+    if query.when.is_now(now, query.open_at):
         return query.changed(when=None, open_now=True, open_at=None)
     return query.changed(when=None, open_now=None, open_at=query.when.next_after(now, query.open_at))
+
+
+def _with_local_plug(turn: Turn, query: Query) -> Query:
+    if not (query.regional_ccs and query.centre):
+        return query
+    own = turn.car.plug if turn.car.plug in ("ccs1", "ccs2") else None
+    return query.changed(plug=own or region_at(query.centre.point).ccs, regional_ccs=False)
 
 
 async def _with_prices(turn: Turn, query: Query) -> Query:
@@ -62,6 +73,11 @@ async def _first_page(turn: Turn, query: Query) -> tuple[Query, Chargers | Resta
         turn.notes.append(Remark.NONE_KNOWN_VACANT)  # the filter was ours, and so may not empty the list
         query = query.changed(free_only=None, context=None)
         page = await search(turn, query)
+    if not page.total and turn.car_plug(query) and turn.car.plug is None:
+        any_plug = await search(turn, query.changed(any_plug=True))  # the plug was only assumed
+        if any_plug.total:
+            turn.notes.append(Remark.NO_PLUG_FITS)
+            query, page = query.changed(any_plug=True), any_plug
     if page.total and not page.items:
         turn.notes.append(Remark.NO_MORE)
         query = query.changed(offset=(page.total - 1) // PAGE_SIZE * PAGE_SIZE)
@@ -73,7 +89,7 @@ async def _unjudged(turn: Turn, query: Query, total: int) -> Unjudged | None:
     """Places that a filter cannot judge are listed apart: never among the matches, never dropped unsaid."""
     if query.unknown or query.offset:
         return None
-    often_unknown = query.free_only or query.open_now
+    often_unknown = query.free_only or query.open_now or query.open_at or any((query.features or {}).values())
     may_be_unknown = any(
         slot.may_be_unknown and getattr(query, name) is not None for name, slot in SLOTS.items()
     )
@@ -91,16 +107,53 @@ async def _food_beside(turn: Turn, items: list[Found]) -> dict[Key, Found]:
     return beside
 
 
+def _note_the_range(turn: Turn, query: Query) -> None:
+    limit, position, left = search_limit(turn, query), turn.session.position, turn.session.range
+    if limit is not None and (limit < query.radius or not query.has_radius):
+        turn.notes.append(WithinRange(limit))
+    elif (
+        left
+        and position
+        and query.centre
+        and metres(position.point, query.centre.point) > usable_metres(left.km)
+    ):
+        turn.notes.append(Remark.CENTRE_OUT_OF_RANGE)
+
+
+def _shows_figure(item: Found, sort: Sort) -> bool:
+    if sort == "price":
+        return item.price is not None
+    return (item.power_kw if isinstance(item, Charger) else item.rating) is not None
+
+
+async def _sorts_known(turn: Turn, query: Query, items: list[Found], total: int) -> list[Sort]:
+    """The orders that the data can tell. The page mostly shows that, with no further search."""
+    sorts: list[Sort] = []
+    for sort in query.traits.sorts:
+        if sort in ("distance", query.sort):
+            is_known = True
+        elif sort == "soonest":
+            is_known = need_of(turn.charge(query)) is not None
+        elif sort == "detour":
+            is_known = query.to is not None
+        else:
+            is_known = any(_shows_figure(item, sort) for item in items)
+            if not is_known and total > len(items):
+                is_known = await can_sort(turn.tools, arguments(turn, query), sort)
+        if is_known:
+            sorts.append(sort)
+    return sorts
+
+
 def _note_how_it_was_taken(turn: Turn, query: Query, page: Chargers | Restaurants) -> None:
     turn.notes += map(Remark, page.notices)
     if query.context:
         turn.notes.append(Remark(query.context))
     if query.centre:
         note_if_old(turn, query.centre)
-    if plug := turn.car_plug(query):
-        turn.notes.append(CarPlugOnly(plug))
-    if diet_as_cuisine(query):
-        turn.notes.append(Remark.DIET_BY_CUISINE)
+    if query.centre and query.centre.owner:
+        turn.notes.append(Remark.GROUP_CENTRE)
+    _note_the_range(turn, query)
     if slots := not_applied(query):
         turn.notes.append(NotApplied(slots))
 
@@ -109,7 +162,10 @@ async def _listed(turn: Turn, query: Query, page: Chargers | Restaurants) -> Lis
     items: list[Found] = list(page.items)
     total = page.total or 0
     turn.remember(query)
-    turn.session.shown, turn.session.chosen = [(item.source, item.id) for item in items], None
+    turn.session.shown = list(map(key_of, items))
+    misses = [] if items else await near_misses(turn, query)
+    turn.session.chosen = key_of(misses[0].item) if misses else None  # it is the only place that is named
+    turn.session.asked = None
     _note_how_it_was_taken(turn, query, page)
     return Listed(
         query,
@@ -118,8 +174,11 @@ async def _listed(turn: Turn, query: Query, page: Chargers | Restaurants) -> Lis
         turn.charge(query),
         turn.car_plug(query),
         await _unjudged(turn, query, total),
+        await _sorts_known(turn, query, items, total),
+        range_km=turn.session.range.km if turn.session.range and query.kind == "charger" else None,
+        for_the_car=bool(turn.car_plug(query)) or turn.avoids_tesla_sites(query),
         food_beside=await _food_beside(turn, items) if query.near_food else {},
-        near_misses=[] if items else await near_misses(turn, query),
+        near_misses=misses,
         rough_answer=None if items else rough_answer(turn, query),
     )
 
@@ -136,7 +195,8 @@ async def show_list(turn: Turn, query: Query, *, words_tried: bool = False) -> O
     located = ask_missing_fact(turn, query) or await centred(turn, query)
     if not isinstance(located, Query):
         return located
-    query, page = await _first_page(turn, await _with_prices(turn, _with_local_time(turn, located)))
+    localised = _with_local_plug(turn, _with_local_time(turn, located))
+    query, page = await _first_page(turn, await _with_prices(turn, localised))
     # Amap is asked for the words too, so with it on, only an empty list shows that one matches nothing.
     may_hide_a_miss = len(query.wants or ()) > 1 and turn.tools.amap is None
     if query.wants and not words_tried and (may_hide_a_miss or not page.total):

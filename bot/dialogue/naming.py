@@ -1,21 +1,21 @@
 """Names against what is really there: on the page, nearby, and then by spelling and by pinyin."""
 
-from collections.abc import Iterable
 from dataclasses import replace
 
 from bot.dialogue.notes import Respelt, Unmatched
 from bot.dialogue.searching import arguments
 from bot.dialogue.state import Query
 from bot.dialogue.turn import Turn
+from bot.language.lexicon import lexicon
 from bot.language.meanings import Mark
 from bot.language.reading import PossibleName, Reading
 from bot.language.slips import is_listed, listed_parts, meant_among, meant_among_listed
+from bot.language.tokens import Form, Tag
 from bot.query.kinds import KINDS
 from data.model import Kind, Place
 from data.text import is_han, words
-from tools.locate import names_around, stored_places
+from tools.locate import names_around, stored_places, stored_spots
 from tools.nearest import nearest
-from tools.searching import AMAP_SOURCE, look_up
 
 _MOST_CANDIDATES = 2  # each costs a look through the places around
 
@@ -45,20 +45,22 @@ async def is_a_real_name(turn: Turn, name: str) -> bool:
     return bool(await _kinds_named(turn, PossibleName(name, is_ordinary=False)))
 
 
-async def on_the_page(turn: Turn, names: Iterable[str]) -> tuple[int, str] | None:
-    """The number of the first place shown that has one of these in its name or cuisine, and which one."""
-    stored = {number: key for number, key in enumerate(turn.session.shown, 1) if key[0] != AMAP_SOURCE}
-    hits = {number: await look_up(turn.tools, key) for number, key in stored.items()}
-    for name in names:
-        for number, hit in hits.items():
-            if hit and (_holds(hit.place.name, name) or _holds(hit.place.category, name)):
-                return number, name
+async def landmark_among(turn: Turn, reading: Reading) -> str | None:
+    """The first unread name that is a landmark's, or a town's."""
+    position = turn.session.position
+    names = [*(reading.stated.wants or ()), *(one.name for one in reading.candidates)]
+    for name in names[:_MOST_CANDIDATES]:
+        found = await stored_spots(turn.tools, name, position.point if position else None)
+        if any(
+            one.place.kind == "landmark" and _goes_by(one.place, PossibleName(name, False)) for one in found
+        ):
+            return name
     return None
 
 
 async def _as_part_of_a_search(turn: Turn, reading: Reading, candidate: PossibleName) -> Reading:
     kinds, stated = await _kinds_named(turn, candidate), reading.stated
-    if "landmark" in kinds and not stated.near:
+    if "landmark" in kinds and not stated.near and Tag.CITY not in lexicon().tags(candidate.name):
         return reading.having_used(candidate.name, near=candidate.name)
     if (stated.kind or turn.query.kind) in kinds and not stated.wants:
         return reading.having_used(candidate.name, wants=[candidate.name])
@@ -88,8 +90,20 @@ async def _as_the_whole_message(turn: Turn, reading: Reading, candidate: Possibl
     return reading.having_used(name, near=name)
 
 
+async def _with_destination(turn: Turn, reading: Reading) -> Reading:
+    """Beside "on the way", any place that is named is where the way leads."""
+    name = reading.stated.near or await landmark_among(turn, reading)
+    if name is None:
+        return reading
+    wants = [word for word in reading.stated.wants or () if word != name]
+    stated = reading.stated.without("near", "wants")
+    return replace(reading, stated=stated.adding(wants=wants) if wants else stated).having_used(name, to=name)
+
+
 async def with_real_names(turn: Turn, reading: Reading) -> Reading:
     """A stretch that the parser could not place is a shop or a landmark, if one goes by that name."""
+    if reading.has(Form.ON_THE_WAY) and "to" not in reading.stated.given():
+        reading = await _with_destination(turn, reading)
     if reading.bare_name:
         return await _as_the_whole_message(turn, reading, reading.bare_name)
     if not reading.stated.given():
@@ -104,7 +118,11 @@ async def with_real_names(turn: Turn, reading: Reading) -> Reading:
 async def _is_there(turn: Turn, query: Query, word: str) -> bool:
     """Whether it matches anything at all that a search of this kind could reach."""
     bare = Query(kind=query.kind, centre=query.centre, wants=[word], any_plug=True)
-    return await nearest(turn.tools, arguments(turn, bare), query.traits.max_radius_m) is not None
+    bare = bare.changed(to=query.to, destination=query.destination)
+    return (
+        await nearest(turn.tools, arguments(turn, bare), None if bare.to else query.traits.max_radius_m)
+        is not None
+    )
 
 
 async def _what_is_meant(turn: Turn, query: Query, word: str) -> str | None:

@@ -7,6 +7,7 @@ from typing import Any
 from bot.dialogue.state import Car, Spot
 from bot.language.meanings import Unsupported
 from bot.query.kinds import Sort
+from tools.schemas import Item
 
 
 class Remark(StrEnum):
@@ -21,10 +22,12 @@ class Remark(StrEnum):
     AMAP_PARTIAL = auto()
     NO_PRICES = auto()
     BY_PRICES_NEARBY = auto()
-    DIET_BY_CUISINE = auto()
     SEARCHED_FIRST = auto()
     SHARED_BILL = auto()
-    CARD_FOR_QUESTION = auto()
+    BILL_NEEDS_PARTY = auto()
+    NO_PLUG_FITS = auto()
+    CENTRE_OUT_OF_RANGE = auto()
+    GROUP_CENTRE = auto()
 
 
 @dataclass(frozen=True)
@@ -112,8 +115,26 @@ class CarRemembered:
 
 
 @dataclass(frozen=True)
-class CarPlugOnly:
-    plug: str
+class UnknownCar:
+    name: str
+
+
+@dataclass(frozen=True)
+class WithinRange:
+    usable_m: int
+
+
+@dataclass(frozen=True)
+class Rejected:
+    places: list[Item]
+
+
+@dataclass(frozen=True)
+class ByAddresses:
+    """A town or a street was placed by the addresses that name it."""
+
+    name: str
+    count: int
 
 
 @dataclass(frozen=True)
@@ -154,7 +175,10 @@ Note = (
     | DatumCorrected
     | Geocoded
     | CarRemembered
-    | CarPlugOnly
+    | UnknownCar
+    | WithinRange
+    | Rejected
+    | ByAddresses
     | AssumedNeed
     | AssumedStay
     | EstimatedStay

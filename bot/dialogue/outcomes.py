@@ -1,11 +1,13 @@
 """What a turn comes to, with no wording in it. `bot.replies` turns each into lines and buttons."""
 
 from dataclasses import dataclass, field
+from datetime import datetime
 from enum import StrEnum, auto
 from typing import TYPE_CHECKING, Literal, NamedTuple
 
-from bot.dialogue.state import Car, Fact, Profile, Query, SavedPlace, Session, Spot, StateOfCharge
+from bot.dialogue.state import Car, Fact, Profile, Query, Question, SavedPlace, Session, Spot, StateOfCharge
 from bot.language.meanings import Unsupported
+from bot.query.kinds import Sort
 from bot.query.slots import Slots
 from data.model import Key
 from data.store.people import Watch
@@ -35,7 +37,13 @@ class Told(StrEnum):
     SAVED_ONLY_PRIVATE = auto()
     WATCH_TELEGRAM_ONLY = auto()
     WATCH_LIMIT = auto()
+    POLL_ONLY_IN_GROUPS = auto()
+    POLL_NEEDS_TWO = auto()
     WHICH_KIND = auto()
+    WHERE_TO = auto()
+    WHICH_OTHER = auto()
+    USING_MILES = auto()
+    USING_KM = auto()
     COURTESY = auto()
     DECLINED = auto()
     NEVER_MIND = auto()
@@ -56,7 +64,8 @@ class NearMiss(NamedTuple):
 
     item: Found
     dropped: tuple[str, ...]  # the slots that exclude it; `any_plug` stands for the car's plug
-    radius_m: int | None  # that would reach it; None where no search reaches so far
+    radius_m: int | None = None  # that would reach it, where it is too far
+    out_of_reach: bool = False  # of any search, or of the car
 
 
 class Unjudged(NamedTuple):
@@ -72,6 +81,10 @@ class Listed:
     charge: Charge
     car_plug: str | None  # that narrowed the search
     unjudged: Unjudged | None
+    sorts: list[Sort] = field(default_factory=list)  # those that the data can tell
+    range_km: float | None = None
+    for_the_car: bool = False  # sites that it cannot use are left out
+    shows_options: bool = False
     food_beside: dict[Key, Found] = field(default_factory=dict)
     near_misses: list[NearMiss] = field(default_factory=list)  # of an empty list
     rough_answer: RoughAnswer | None = None
@@ -84,6 +97,80 @@ class Detail:
     item: Found
     centre: Spot | None
     charge: Charge
+
+
+class Numbered(NamedTuple):
+    item: Found
+    on_page: int | None  # its index there
+
+
+class Moment(NamedTuple):
+    """The local time that a question is about."""
+
+    now: datetime
+    at: datetime
+    has_hour: bool = True  # false where only a day, or a part of one, is named
+
+
+class Range(NamedTuple):
+    """How far the car can still go."""
+
+    km: float
+    from_percent: float | None = None  # where it is worked out
+    assumed_battery_kwh: float | None = None
+
+
+class Way(NamedTuple):
+    metres: int
+    range: Range | None
+
+
+@dataclass(frozen=True)
+class Answered:
+    """With no topics, the places are set side by side."""
+
+    places: list[Numbered]
+    question: Question
+    moment: Moment
+    query: Query
+    ways: dict[Key, Way]  # from the person
+
+
+@dataclass(frozen=True)
+class Ranked:
+    """`answer` holds the places from the best down, and last those that the data is silent on."""
+
+    answer: Answered
+    best: int  # how many share the first place; none where the data is silent on all
+    better_elsewhere: Found | None  # a match that is not on the page
+
+
+class Reason(StrEnum):
+    ONLY_ONE = auto()
+    FIRST_IN_ORDER = auto()
+    BEST_RATED = auto()
+    NEAREST_VACANT = auto()
+    NEAREST = auto()
+    NONE_USABLE = auto()
+
+
+@dataclass(frozen=True)
+class Picked:
+    place: Numbered
+    reason: Reason
+    passed_over: bool  # some that are closed, full or out of order
+    query: Query
+
+
+@dataclass(frozen=True)
+class WayToLandmark:
+    name: str
+    way: Way
+
+
+@dataclass(frozen=True)
+class Polled:
+    items: list[Found]
 
 
 @dataclass(frozen=True)
@@ -124,6 +211,7 @@ class AskCuisine:
 @dataclass(frozen=True)
 class AskFact:
     fact: Fact
+    car: str | None = None
 
 
 class Choice(NamedTuple):
@@ -140,6 +228,7 @@ class AskWhichPlace:
 
 class PlaceFault(StrEnum):
     PLACE_NOT_FOUND = auto()
+    DESTINATION_NOT_FOUND = auto()
     PLACE_SERVICE_DOWN = auto()
     CITY_ALONE = auto()
     NO_SAVED_HOME = auto()
@@ -151,7 +240,7 @@ class PlaceFault(StrEnum):
 class PlaceUnusable:
     fault: PlaceFault
     name: str
-    can_use_position: bool
+    can_use_position: bool = False
 
 
 @dataclass(frozen=True)
@@ -232,6 +321,11 @@ Outcome = (
     Told
     | Listed
     | Detail
+    | Answered
+    | Ranked
+    | Picked
+    | WayToLandmark
+    | Polled
     | Gone
     | NoSuchNumber
     | Drawn

@@ -1,5 +1,6 @@
-"""One place from a list: its card, a meal while it charges, and the map of the list."""
+"""What is done with a list's places: a card, a rejection, a search beside one, a poll and the map."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from math import ceil
 
@@ -7,66 +8,112 @@ from bot.dialogue.acts import Reference, Refine
 from bot.dialogue.centre import centred
 from bot.dialogue.changes import in_range
 from bot.dialogue.listing import show_list
-from bot.dialogue.notes import AssumedStay, EstimatedStay, MealPlan
-from bot.dialogue.outcomes import Detail, Drawn, Found, Gone, Listed, NoSuchNumber, NoTimeToEat, Outcome, Told
+from bot.dialogue.notes import AssumedStay, EstimatedStay, MealPlan, Rejected
+from bot.dialogue.outcomes import (
+    Detail,
+    Drawn,
+    Found,
+    Gone,
+    Listed,
+    NoSuchNumber,
+    NoTimeToEat,
+    Outcome,
+    Polled,
+    Told,
+)
 from bot.dialogue.refining import refined
-from bot.dialogue.searching import arguments, search
+from bot.dialogue.searching import item_for, items_for, key_of, search
 from bot.dialogue.state import Query, Spot
 from bot.dialogue.turn import Turn
 from bot.query.kinds import KINDS
 from bot.query.slots import Slots
 from data.model import Key
-from data.sphere import Point, metres
-from tools.chargers import charger_item, charger_search
-from tools.restaurants import restaurant_item
-from tools.schemas import MIN_RADIUS_M, Charger, ChargerArgs
-from tools.searching import AMAP_SOURCE, look_up
+from data.sphere import Point
+from tools.schemas import MAX_SKIPPED, MIN_RADIUS_M, Charger
+from tools.searching import AMAP_SOURCE
 from tools.travel import METRES_PER_MINUTE
 
 EATING_MINUTES = 20
 USUAL_CHARGE_MINUTES = 40
 
 
-def key_of(turn: Turn, place: Reference) -> Key | NoSuchNumber | None:
+def key_meant(turn: Turn, place: Reference) -> Key | NoSuchNumber | None:
     """None where no place is named, and none was chosen before."""
     shown = turn.session.shown
     if not isinstance(place, int):
         return place or turn.session.chosen
-    if not shown or place > len(shown):
+    if not 1 <= abs(place) <= len(shown):
         return NoSuchNumber(len(shown))
-    return shown[place - 1] if place > 0 else shown[-1]
+    return shown[place - 1 if place > 0 else place]
+
+
+def in_hand(turn: Turn) -> Key | None:
+    """The place last spoken of, or else the first. Among meals, the station that waits is not meant."""
+    session = turn.session
+    is_the_station = turn.query.eat_within and session.chosen not in session.shown and session.asked is None
+    chosen = None if is_the_station else session.chosen
+    return chosen or next(iter(session.shown), None)
+
+
+def keys_meant(turn: Turn, places: Sequence[Reference]) -> list[Key] | NoSuchNumber | Told:
+    keys = []
+    for place in places:
+        key = in_hand(turn) if place is None else key_meant(turn, place)
+        if key is None or key == NoSuchNumber(0):
+            return Told.NO_LIST_YET
+        if isinstance(key, NoSuchNumber):
+            return key
+        keys.append(key)
+    return list(dict.fromkeys(keys)) or Told.NO_LIST_YET
 
 
 def as_charger_search(query: Query) -> Query:
     return query if query.kind == "charger" else Query(kind="charger")
 
 
-async def item_for(turn: Turn, query: Query, key: Key) -> Found | None:
-    """A place as the query would show it, read afresh."""
-    hit = await look_up(turn.tools, key)
-    if hit is None:
-        return None
-    if centre := query.centre or turn.session.position:
-        hit = hit._replace(meter=round(metres(centre.point, Point(hit.place.lat, hit.place.lng))))
-    if hit.place.kind != "charger":
-        return restaurant_item(hit, turn.now)
-    args = arguments(turn, as_charger_search(query))
-    assert isinstance(args, ChargerArgs)
-    return charger_item(hit, charger_search(turn.tools, args), args.charge)
-
-
 async def show_place(turn: Turn, query: Query, place: Reference) -> Outcome:
-    key = key_of(turn, place) or next(iter(turn.session.shown), None)
-    if key is None:
-        return Told.NO_LIST_YET
-    if isinstance(key, NoSuchNumber):
-        return key
+    keys = keys_meant(turn, [place])
+    if not isinstance(keys, list):
+        return keys
+    (key,) = keys
     turn.remember(query)
     item = await item_for(turn, query, key)
     if item is None:
         return Gone(query, key)
     turn.session.chosen = key
     return Detail(query, item, query.centre or turn.session.position, turn.charge(query))
+
+
+async def reject(turn: Turn, places: Sequence[Reference], then: Refine) -> Outcome:
+    """The list again, without them for as long as this search lasts."""
+    keys = keys_meant(turn, places)
+    if not isinstance(keys, list):
+        return keys
+    if turn.query.kind is None:
+        return Told.NO_LIST_YET
+    query = refined(turn, turn.query, then)
+    turn.notes.append(Rejected(list(await items_for(turn, query, keys))))
+    rejected = list(dict.fromkeys([*query.rejected, *keys]))[-MAX_SKIPPED:]
+    stays_on_its_page = then == Refine()
+    offset = turn.query.offset if stays_on_its_page else 0
+    return await show_list(turn, query.changed(rejected=rejected, offset=offset))
+
+
+def _spot_of(item: Found) -> Spot:
+    return Spot(lat=item.lat, lng=item.lng, name=item.name, transient=item.source == AMAP_SOURCE)
+
+
+async def search_beside(turn: Turn, place: Reference, wishes: Refine) -> Outcome:
+    keys = keys_meant(turn, [place])
+    if not isinstance(keys, list):
+        return keys
+    item = await item_for(turn, turn.query, keys[0])
+    if item is None:
+        return Gone(turn.query, keys[0])
+    if isinstance(item, Charger) and wishes.changes.kind == "restaurant" and turn.query.charge_minutes:
+        return await _meals_around(turn, turn.query, keys[0], wishes)
+    around = Query(near=item.name or item.id, centre=_spot_of(item))
+    return await show_list(turn, refined(turn, around, replace(wishes, fresh=False)))
 
 
 def _station_in_hand(turn: Turn, key: Key | None, *, was_named: bool) -> Key | None:
@@ -103,7 +150,7 @@ async def _meals_around(turn: Turn, query: Query, key: Key, meal: Refine) -> Out
     around_station = Query(
         kind="restaurant",
         near=station.name,
-        centre=Spot(lat=station.lat, lng=station.lng, name=station.name, transient=key[0] == AMAP_SOURCE),
+        centre=_spot_of(station),
         radius_m=min(reach, KINDS["restaurant"].max_radius_m),
         eat_within=ceil(minutes),
     )
@@ -115,7 +162,7 @@ async def _meals_around(turn: Turn, query: Query, key: Key, meal: Refine) -> Out
 
 async def eat_while_charging(turn: Turn, place: Reference, meal: Refine) -> Outcome:
     """Restaurants whose walk there and back leaves time to eat within the charge."""
-    named = key_of(turn, place)
+    named = key_meant(turn, place)
     if isinstance(named, NoSuchNumber):
         return named
     if key := _station_in_hand(turn, named, was_named=place is not None):
@@ -126,7 +173,14 @@ async def eat_while_charging(turn: Turn, place: Reference, meal: Refine) -> Outc
     stations = (await search(turn, located)).items
     if not stations:
         return await show_list(turn, located)
-    return await _meals_around(turn, located, (stations[0].source, stations[0].id), meal)
+    return await _meals_around(turn, located, key_of(stations[0]), meal)
+
+
+async def start_poll(turn: Turn) -> Outcome:
+    if turn.event.private:
+        return Told.POLL_ONLY_IN_GROUPS
+    items = await items_for(turn, turn.query, turn.session.shown)
+    return Polled(items) if len(items) > 1 else Told.POLL_NEEDS_TWO
 
 
 async def show_map(turn: Turn) -> Outcome:
@@ -144,4 +198,7 @@ async def show_map(turn: Turn) -> Outcome:
         Pin(Point(item.lat, item.lng), item.vacancy if isinstance(item, Charger) else "place")
         for item in items
     ]
-    return Drawn(located, items, await draw_map(turn.tools, located.centre.point, located.radius, pins))
+    radius = located.radius if located.has_radius or not items else max(item.meter or 0 for item in items)
+    return Drawn(
+        located, items, await draw_map(turn.tools, located.centre.point, max(radius, MIN_RADIUS_M), pins)
+    )

@@ -12,6 +12,7 @@ from bot.dialogue.notes import DatumCorrected
 from bot.dialogue.outcomes import Outcome, PositionTaken, Told
 from bot.dialogue.state import (
     AwaitsChoice,
+    AwaitsDestination,
     AwaitsFact,
     AwaitsLocation,
     AwaitsPlaceToSave,
@@ -43,6 +44,10 @@ async def refine(turn: Turn, act: Refine) -> Outcome:
         query = query.changed(wants_verdict=True)
     elif isinstance(awaiting, AwaitsFact) and not _answers_for_the_charge(act):
         query = query.changed(wants_verdict=False)  # the person moved on
+    if act.on_the_way and query.to is None:
+        turn.remember(query)
+        turn.session.awaiting = AwaitsDestination(instead_of="")
+        return Told.WHERE_TO
     if act.is_here and query.near:
         return await _move_to_named(turn, query, query.near, wants_choice=act.wants_choice)
     return await offer_cuisines(turn, query) if act.wants_choice else await show_list(turn, query)
@@ -71,8 +76,8 @@ async def _move_to_named(turn: Turn, query: Query, name: str, *, wants_choice: b
         return spot
     if spot.transient:
         return await show_list(turn, query.changed(centre=spot))
-    turn.query, turn.session.awaiting, turn.position_name = query, awaiting, name
-    return await move(turn, spot)
+    turn.query, turn.session.awaiting = query, awaiting
+    return await move(turn, spot.model_copy(update={"said_as": name}))
 
 
 async def move(turn: Turn, spot: Spot) -> Outcome:
@@ -109,7 +114,7 @@ async def correct_datum(turn: Turn) -> Outcome:
 def never_mind(turn: Turn) -> Outcome:
     """Ends the question that is pending, and the search that waited for its answer."""
     awaiting, query = turn.session.awaiting, turn.session.query
-    if isinstance(awaiting, AwaitsLocation | AwaitsChoice):
+    if isinstance(awaiting, AwaitsLocation | AwaitsDestination | AwaitsChoice):
         turn.session.query = None
     elif query:
         turn.session.query = query.changed(wants_verdict=False)
@@ -119,6 +124,6 @@ def never_mind(turn: Turn) -> Outcome:
 
 def start_over(turn: Turn) -> Outcome:
     session = turn.session
-    session.query = session.chosen = session.awaiting = None
+    session.query = session.chosen = session.awaiting = session.asked = session.range = None
     session.shown, session.asked_cuisine = [], False
     return Told.STARTED_OVER

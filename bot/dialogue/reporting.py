@@ -18,14 +18,14 @@ def report(turn: Turn, reading: Reading) -> None:
         turn.notes.append(NotSupported(reading.unsupported))
     if Mark.FREE_AS_VACANT in reading.marks:
         turn.notes.append(Remark.FREE_AS_VACANT)
-    if Mark.SHARED_BILL in reading.marks:
-        turn.notes.append(Remark.SHARED_BILL)
 
 
 def report_wishes_left(turn: Turn, reading: Reading, wishes: Slots) -> None:
     left = {name: value for name, value in wishes.without("kind").given().items() if value is not None}
     has_time = reading.when is not None and not reading.asks  # a question's time is part of the question
     has_step = reading.step is not None or reading.circumstance is not None
+    if reading.bill:
+        left.setdefault("price_max", reading.bill)
     if left or has_time or has_step:
         turn.notes.append(SearchLeftAlone(left, has_time, has_step))
 

@@ -3,8 +3,7 @@
 from bot.dialogue.acts import Refine
 from bot.dialogue.changes import apply
 from bot.dialogue.outcomes import Found
-from bot.dialogue.place import item_for
-from bot.dialogue.searching import search
+from bot.dialogue.searching import items_for, search
 from bot.dialogue.state import Query
 from bot.dialogue.turn import Turn
 from bot.language.parser import parse
@@ -17,8 +16,7 @@ async def _by_name(turn: Turn, name: str) -> list[Found]:
     position = turn.session.position
     candidates = await stored_places(turn.tools, name, position.point if position else None)
     keys = [(one.source, one.place.id) for one in candidates if one.place.kind != "landmark"]
-    items = [await item_for(turn, Query(), key) for key in keys[:_MOST_OFFERS]]
-    return [item for item in items if item]
+    return await items_for(turn, Query(), keys[:_MOST_OFFERS])
 
 
 async def places_to_share(turn: Turn, text: str) -> list[Found]:
@@ -28,6 +26,6 @@ async def places_to_share(turn: Turn, text: str) -> list[Found]:
     if position is None or not is_search:
         return await _by_name(turn, text)
     query = apply(Query(kind="restaurant"), Refine(reading.stated), turn.notes)
-    if query.near:
+    if query.near or query.to:
         return []
     return list((await search(turn, query.changed(centre=position))).items)

@@ -8,7 +8,7 @@ from typing import Annotated, Any, Literal, NamedTuple, Self, get_args
 
 from pydantic import BaseModel, ConfigDict, Field, field_validator
 
-from bot.language.meanings import Circumstance
+from bot.language.meanings import Circumstance, Topic
 from bot.language.script import Language
 from bot.language.times import When
 from bot.query.kinds import KINDS, Kind
@@ -17,7 +17,8 @@ from data.model import Key, Plug
 from data.sphere import Point
 
 SavedPlace = Literal["home", "work"]
-Fact = Literal["need_kwh", "battery_kwh", "soc_now", "soc_target"]
+Fact = Literal["need_kwh", "battery_kwh", "soc_now", "soc_target", "range_km"]
+Units = Literal["km", "miles"]
 
 
 class Stored(BaseModel):
@@ -32,9 +33,12 @@ class Spot(Stored):
     lng: float
     name: str | None = None
     saved_as: SavedPlace | None = None
+    said_as: str | None = None  # the words by which the person said that they are here
     at: float | None = None  # when the person was there; None for a place that is only named
     pin: bool = False
     transient: bool = False  # from a service whose answers may not be stored
+    span_m: int | None = None  # of a town: the radius that holds most of its places
+    owner: int | None = None  # in a group, the member whose list it centred, where another goes on with it
 
     @property
     def point(self) -> Point:
@@ -49,6 +53,10 @@ class Query(Wishes, Stored):
     when: When | None = None  # until there is a centre, whose local time makes it `open_at`
     eat_within: int | None = None  # minutes of a charge to eat in
     centre: Spot | None = None
+    destination: Spot | None = None  # of `to`
+    regional_ccs: bool = False  # until there is a centre, whose region tells which CCS `plug` is
+    bill: float | None = None  # for the whole party, where `price_max` is a share of it
+    rejected: list[Key] = []
     offset: int = 0
     unknown: bool = False  # shows the places that a filter cannot judge
     context: Circumstance | None = None
@@ -60,13 +68,33 @@ class Query(Wishes, Stored):
 
     @property
     def radius(self) -> int:
-        return self.radius_m or self.traits.default_radius_m
+        town = min(self.centre.span_m or 0, self.traits.max_radius_m) if self.centre else 0
+        return self.radius_m or max(self.traits.default_radius_m, town)
+
+    @property
+    def has_radius(self) -> bool:
+        """A destination takes the place of the default."""
+        return self.radius_m is not None or self.to is None
 
     def changed(self, **fields: Any) -> Self:
         return self.model_copy(update=fields)
 
     def storable(self) -> Self:
-        return self.changed(centre=None) if self.centre and self.centre.transient else self
+        spots = {"centre": self.centre, "destination": self.destination}
+        return self.changed(**{name: None for name, spot in spots.items() if spot and spot.transient})
+
+
+class Question(Stored):
+    """What is asked of some places."""
+
+    model_config = ConfigDict(frozen=True)
+
+    topics: tuple[Topic, ...] = ()
+    features: tuple[str, ...] = ()
+    when: When | None = None
+    ranks: bool = False  # which of them is cheapest, nearest, best or open latest
+    opposite: bool = False
+    of_closing: bool = False
 
 
 class Car(Stored):
@@ -81,6 +109,7 @@ class Profile(Stored):
     """Kept until /forget."""
 
     language: Language | None = None
+    units: Units | None = None  # None follows the region
     car: Car | None = None
     places: dict[SavedPlace, Spot] = {}
 
@@ -95,6 +124,11 @@ class AwaitsPlaceToSave(Stored):
 
 class AwaitsFact(Stored):
     fact: Fact
+    car: str | None = None  # that is in no list, and is kept once its battery is known
+
+
+class AwaitsDestination(Stored):
+    instead_of: str  # the name that was not found, if one was given
 
 
 class AwaitsChoice(Stored):
@@ -103,12 +137,25 @@ class AwaitsChoice(Stored):
 
 
 # The question that the bot has asked. Its members are told apart by their fields.
-Pending = AwaitsLocation | AwaitsPlaceToSave | AwaitsFact | AwaitsChoice
+Pending = AwaitsLocation | AwaitsPlaceToSave | AwaitsFact | AwaitsDestination | AwaitsChoice
 
 
 class StateOfCharge(NamedTuple):
     percent: float
     said_at: float
+
+
+class RangeLeft(NamedTuple):
+    km: float
+    said_at: float
+
+
+class Asked(Stored):
+    """The last question about places, for 那第二家呢 and 明天呢 to lean on."""
+
+    question: Question
+    places: list[Key] = []
+    landmark: str | None = None
 
 
 class Session(Stored):
@@ -120,6 +167,9 @@ class Session(Stored):
     chosen: Key | None = None
     awaiting: Annotated[Pending | None, Field(union_mode="left_to_right")] = None
     soc: StateOfCharge | None = None
+    range: RangeLeft | None = None
+    car: Car | None = None  # in a group, where the profile's is not used
+    asked: Asked | None = None
     asked_cuisine: bool = False
 
     @field_validator("awaiting", mode="before")
@@ -140,3 +190,5 @@ class Card(Stored):
 
     query: Query | None = None
     actions: list[tuple[str, Any]] = []  # see `buttons.py`
+    shown: list[Key] | None = None  # in a group, the page that any member may go on with
+    chosen: Key | None = None

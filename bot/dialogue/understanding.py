@@ -4,30 +4,51 @@ from dataclasses import replace
 
 from bot.dialogue import acts
 from bot.dialogue.acts import Act, Nothing, Refine, Simple
+from bot.dialogue.amending import amended
 from bot.dialogue.buttons import going_to
 from bot.dialogue.commands import slash_command, spoken_command
-from bot.dialogue.naming import is_a_real_name, on_the_page, with_real_names
+from bot.dialogue.naming import is_a_real_name, with_real_names
 from bot.dialogue.notes import Remark
 from bot.dialogue.outcomes import Told
+from bot.dialogue.referring import about_places
+from bot.dialogue.refinement import ESTIMATES, as_refinement
 from bot.dialogue.refining import refined
 from bot.dialogue.reporting import report, report_without_searching
 from bot.dialogue.searching import PAGE_SIZE
-from bot.dialogue.state import AwaitsChoice, AwaitsFact, AwaitsLocation, AwaitsPlaceToSave, Fact, Spot
+from bot.dialogue.state import (
+    AwaitsChoice,
+    AwaitsDestination,
+    AwaitsFact,
+    AwaitsLocation,
+    AwaitsPlaceToSave,
+    Fact,
+    Spot,
+)
 from bot.dialogue.turn import Turn
-from bot.language.meanings import Command, Mark, Needs, Sets, Step
+from bot.language.meanings import Command, Mark, Needs, Sets
 from bot.language.parser import MAX_LENGTH, figure_alone, parse
 from bot.language.reading import Reading
 from bot.language.script import language_of
+from bot.language.tokens import Form, Quantity
 from bot.query.slots import CAR_FACTS, Slots
+from data.regions import region_at
+from tools.cars import car_named
 from tools.links import position_in
+from tools.travel import METRES_IN_A_MILE
 
 _UNITS_OF_FACT: dict[Fact, tuple[str, ...]] = {
     "need_kwh": ("KWH", "DEGREES"),
     "battery_kwh": ("KWH", "DEGREES"),
     "soc_now": ("PERCENT",),
     "soc_target": ("PERCENT",),
+    "range_km": ("METRES",),
 }
-_ESTIMATES = (Command.ENOUGH, Command.DURATION)
+
+
+def _kilometres(turn: Turn, figure: Quantity) -> float:
+    if figure.unit:
+        return figure.value / 1000
+    return figure.value * METRES_IN_A_MILE / 1000 if turn.miles else figure.value
 
 
 def _short_answer(turn: Turn, text: str) -> Reading | None:
@@ -39,10 +60,11 @@ def _short_answer(turn: Turn, text: str) -> Reading | None:
     if figure is None:
         return None
     if isinstance(awaiting, AwaitsFact) and figure.unit in (None, *_UNITS_OF_FACT[awaiting.fact]):
-        return Reading(Slots.model_validate({awaiting.fact: figure.value}))
+        value = _kilometres(turn, figure) if awaiting.fact == "range_km" else figure.value
+        return Reading(Slots.model_validate({awaiting.fact: value}))
     has_numbers = turn.session.shown or isinstance(awaiting, AwaitsChoice)
     if has_numbers and text.isdecimal() and 1 <= figure.value <= PAGE_SIZE:
-        return Reading(pick=int(figure.value))
+        return Reading(picks=(int(figure.value),))
     return None
 
 
@@ -50,90 +72,38 @@ async def _read(turn: Turn, text: str) -> Reading:
     reading = _short_answer(turn, text) or parse(text)
     if any([await is_a_real_name(turn, typed) for typed, _ in reading.respelt]):
         reading = parse(text, forgive_typos=False)  # what is really there comes before any guess
+    awaiting, position = turn.session.awaiting, turn.session.position
+    if isinstance(awaiting, AwaitsFact) and awaiting.car and not reading.stated.car:
+        battery = reading.stated.battery_kwh or (None if reading.stated.kind else reading.stated.need_kwh)
+        if battery:
+            reading = replace(
+                reading,
+                stated=reading.stated.without("need_kwh").adding(car=awaiting.car, battery_kwh=battery),
+            )
+    if Mark.REGIONAL_CCS in reading.marks and reading.is_of_own_car and position and reading.stated.plug:
+        reading = replace(reading, stated=reading.stated.adding(plug=region_at(position.point).ccs))
     if Mark.ANY_PLACE in reading.marks and turn.query.kind:
         reading = replace(reading, stated=reading.stated.without("kind"), fresh=False)
-    return reading
-
-
-def _refine(turn: Turn, reading: Reading) -> Refine:
-    stated, wants_verdict = reading.stated, reading.command in _ESTIMATES
-    is_about_charging = wants_verdict or (reading.step is Step.FASTER and turn.query.kind is None)
-    if is_about_charging and stated.kind is None:
-        stated = stated.adding(kind="charger")
-    is_first_position = stated.given().keys() == {"near"} and turn.session.position is None
-    return Refine(
-        stated,
-        reading.when,
-        reading.step,
-        reading.circumstance,
-        reading.declined,
-        fresh=reading.fresh or reading.command is Command.START_OVER,
-        is_here=Mark.IS_HERE in reading.marks or is_first_position,
-        also=Mark.ALSO in reading.marks,
-        own_car=reading.is_of_own_car,
-        wants_verdict=wants_verdict,
-        wants_choice=reading.command is Command.CHOOSE_CUISINE,
-    )
+    return amended(turn, reading)
 
 
 def _answer_about_where(turn: Turn, reading: Reading) -> Act | None:
     """A number picks among the places just offered, and a bare name says where the person is."""
+    number = next((pick for pick in reading.picks if isinstance(pick, int)), 0)
     match turn.session.awaiting:
-        case AwaitsChoice(among=spots) if reading.pick and reading.pick <= len(spots):
+        case AwaitsChoice(among=spots) if 1 <= abs(number) <= len(spots):
             report(turn, reading)
             if reading.stated.kind or reading.changes_the_search:
-                turn.query = refined(turn, turn.query, replace(_refine(turn, reading), fresh=False))
-            return going_to(spots[reading.pick - 1 if reading.pick > 0 else -1])
+                turn.query = refined(turn, turn.query, replace(as_refinement(turn, reading), fresh=False))
+            return going_to(spots[number - 1 if number > 0 else number])
         case AwaitsLocation() | AwaitsPlaceToSave() if reading.bare_name:
             return Refine(Slots(near=reading.bare_name.name), is_here=True)
+        case AwaitsDestination() if reading.bare_name and not reading.is_a_question:
+            return Refine(Slots(to=reading.bare_name.name))
+        case AwaitsDestination() if reading.stated.given().keys() == {"near"}:
+            return Refine(Slots(to=reading.stated.near))
         case AwaitsPlaceToSave() if reading.declined:
             return Simple.NEVER_MIND
-    return None
-
-
-def _at_a_station(turn: Turn, reading: Reading) -> Act | None:
-    """These commands take the rest of the sentence with them, to find the meal or the station."""
-    if reading.command is Command.EAT_WHILE:
-        report(turn, reading)
-        return acts.EatWhileCharging(reading.pick, _refine(turn, reading))
-    if reading.command not in (Command.WATCH, Command.WAIT):
-        return None
-    search = None
-    if reading.pick or turn.session.chosen or not reading.stated.given():
-        report_without_searching(turn, reading)
-    else:
-        report(turn, reading)
-        search = _refine(turn, reading)
-    if reading.command is Command.WATCH:
-        return acts.Watch(reading.pick, search)
-    return acts.AskWait(reading.pick, search)
-
-
-async def _with_place_named(turn: Turn, reading: Reading) -> Reading:
-    """In a question, or after "take me to", a name that is on the page picks that place."""
-    if reading.pick or not (reading.asks or reading.command is Command.GO):
-        return reading
-    stated = reading.stated
-    names = [*(stated.wants or ()), *filter(None, [stated.near]), *(one.name for one in reading.candidates)]
-    found = await on_the_page(turn, names) if names else None
-    if found is None:
-        return reading
-    number, name = found
-    return replace(
-        reading.having_used(name),
-        stated=stated.without("near" if name == stated.near else "wants"),
-        pick=number,
-        fresh=False,
-    )
-
-
-def _about_a_place(turn: Turn, reading: Reading) -> Act | None:
-    if reading.pick:
-        return acts.AskAbout(reading.pick) if reading.asks else acts.ShowPlace(reading.pick)
-    is_a_search = reading.fresh or reading.stated.given().keys() - {"kind", *CAR_FACTS}
-    is_about_something_else = not turn.session.shown and reading.unparsed
-    if reading.asks and not is_a_search and not is_about_something_else:
-        return acts.AskAbout(None)
     return None
 
 
@@ -145,27 +115,32 @@ def _undoes_something(turn: Turn, reading: Reading) -> bool:
 
 
 def _only_describes_the_car(turn: Turn, reading: Reading) -> bool:
-    stated = reading.stated.given().keys() - {"kind", "soc_now"}
+    stated = reading.stated.given().keys() - {"kind", "soc_now", "range_km"}
     is_all_of_the_car = reading.is_of_own_car and bool(stated) and stated <= {"plug", *CAR_FACTS}
-    asks_more = reading.fresh or reading.command or reading.circumstance
-    return is_all_of_the_car and not asks_more and turn.query.kind != "charger"
+    asks_more = reading.fresh or reading.command or reading.circumstance or reading.has(Form.WANT, Form.FIND)
+    is_unknown = reading.stated.car and not (reading.stated.battery_kwh or car_named(reading.stated.car))
+    return is_all_of_the_car and not asks_more and (turn.query.kind != "charger" or bool(is_unknown))
 
 
 def _no_request(turn: Turn, reading: Reading, text: str) -> Act:
     if reading.declined:
         report(turn, reading)
         return Nothing(Told.DECLINED)
-    if reading.is_courtesy:
+    is_thanks = (
+        reading.has(Form.THANKS) and not reading.is_a_question and not reading.has(Form.FIND, Form.WANT)
+    )
+    if reading.is_courtesy or is_thanks:
+        report(turn, reading)
         return Nothing(Told.COURTESY)
     turn.unparsed.append(text)
-    names_an_unknown_car = reading.is_of_own_car and reading.candidates
-    return Nothing(Told.CAR_NOT_UNDERSTOOD if names_an_unknown_car else Told.NOT_UNDERSTOOD)
+    return Nothing(Told.NOT_UNDERSTOOD)
 
 
 async def _search(turn: Turn, reading: Reading, text: str) -> Act:
     if not reading.declined:
         reading = await with_real_names(turn, reading)
-    is_request = reading.stated.kind or reading.changes_the_search or reading.command in _ESTIMATES
+    is_request = reading.stated.kind or reading.changes_the_search or reading.command in ESTIMATES
+    is_request = is_request or (reading.has(Form.ON_THE_WAY) and not reading.unparsed)
     if not is_request and not _undoes_something(turn, reading):
         return _no_request(turn, reading, text)
     report(turn, reading)
@@ -173,20 +148,16 @@ async def _search(turn: Turn, reading: Reading, text: str) -> Act:
         return acts.DescribeCar(reading.stated)
     if reading.asks or reading.command in (Command.GO, Command.MAP):
         turn.notes.append(Remark.SEARCHED_FIRST)
-    return _refine(turn, reading)
+    return as_refinement(turn, reading)
 
 
 async def _act_of(turn: Turn, reading: Reading, text: str) -> Act:
+    if act := _answer_about_where(turn, reading) or await about_places(turn, text, reading):
+        return act
     if reading.unsupported and not reading.fresh:
         turn.unparsed += reading.unparsed
         return acts.AskUnsupported(reading.unsupported, reading.stated if reading.stated.wants else None)
-    if act := _answer_about_where(turn, reading):
-        return act
-    if act := _at_a_station(turn, reading):
-        report(turn, reading)
-        return act
-    reading = await _with_place_named(turn, reading)
-    if act := spoken_command(turn, reading) or _about_a_place(turn, reading):
+    if act := spoken_command(turn, reading):
         report_without_searching(turn, reading)
         return act
     return await _search(turn, reading, text)
@@ -203,7 +174,9 @@ async def understand(turn: Turn, text: str) -> Act:
         return Nothing(Told.LINK_UNREADABLE if given.is_link else Told.BAD_COORDINATES)
     words = given.rest if given else text
     reading = await _read(turn, words)
-    spoken = language_of(words, turn.language, has_english_words=reading.english)
+    spoken = language_of(
+        words, turn.language, has_english_words=reading.english, is_settled=turn.profile.language is not None
+    )
     turn.profile.language = spoken or turn.profile.language
     if given and given.point:
         spot = Spot(lat=given.point.lat, lng=given.point.lng, at=turn.now)
@@ -213,4 +186,4 @@ async def understand(turn: Turn, text: str) -> Act:
             report_without_searching(turn, reading)
             return acts.Move(spot)
         turn.session.position = spot
-    return await _act_of(turn, reading, text)
+    return await _act_of(turn, reading, words)

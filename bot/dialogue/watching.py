@@ -18,9 +18,9 @@ from bot.dialogue.outcomes import (
     WatchesListed,
     Watching,
 )
-from bot.dialogue.place import as_charger_search, item_for, key_of
+from bot.dialogue.place import as_charger_search, key_meant
 from bot.dialogue.refining import refined
-from bot.dialogue.searching import search
+from bot.dialogue.searching import item_for, search
 from bot.dialogue.state import Query
 from bot.dialogue.turn import Turn
 from bot.query.kinds import KINDS
@@ -62,7 +62,7 @@ async def _nearest_full(turn: Turn, query: Query) -> Charger | Outcome:
 
 
 async def _station_meant(turn: Turn, place: Reference, finding: Refine | None) -> Occupied | Outcome:
-    key = key_of(turn, place)
+    key = key_meant(turn, place)
     if isinstance(key, NoSuchNumber):
         return key
     query = as_charger_search(refined(turn, turn.query, finding) if finding else turn.query)
@@ -129,7 +129,7 @@ async def ask_wait(turn: Turn, place: Reference, finding: Refine | None) -> Outc
         return WaitTold(station, wait.minutes, wait.observations, vacant_instead=None)
     centre = query.centre or turn.session.position or station
     vacant = ChargerArgs(
-        lat=centre.lat, lng=centre.lng, free_only=True, type=query.charger_type, plug=query.plug
+        lat=centre.lat, lng=centre.lng, free_only=True, by_site=True, type=query.charger_type, plug=query.plug
     )
     other = await nearest(turn.tools, vacant, KINDS["charger"].max_radius_m)
     return WaitTold(station, None, wait.observations, vacant_instead=other)
@@ -143,7 +143,7 @@ class Lapse(Enum):
 async def due_alerts(tools: Tools, users: Database) -> AsyncIterator[tuple[Watch, Charger | Lapse]]:
     """The watches that are over, each with its vacant station or the reason. The caller drops them."""
     for one in await users.read(people.watches):
-        hit = await look_up(tools, one.key)
+        hit = next(iter(await look_up(tools, [one.key])), None)
         asked = charger_search(tools, ChargerArgs(type="fast" if one.fast else None))
         if hit is None:
             yield one, Lapse.GONE

@@ -13,9 +13,11 @@ from bot.language.meanings import (
     Suggests,
 )
 from bot.language.reading import PossibleName, Reading
-from bot.language.tokens import QUIET, Tag, Token
+from bot.language.tokens import QUIET, Form, Tag, Token
 from bot.query.kinds import SearchKind
 from bot.query.slots import SLOTS, Slots, fits
+
+_FORMS = frozenset(Form)
 
 
 def _likely_kinds(statement: Statement) -> list[SearchKind]:
@@ -109,14 +111,16 @@ def assemble(sentence: Sentence, statements: list[Statement]) -> Reading:
         slots["near_food"] = True
     unread = _unread(sentence, [statement for statement in statements if statement not in draft.unused])
     asks_anew = Tag.NEW_QUESTION in sentence.tags or bool(slots.get("near"))
-    adjusts = (
-        "step" in draft.reading or None in slots.values() or draft.reading.get("command") is Command.MORE
-    )
+    asks_for_more = draft.reading.get("command") in (Command.MORE, Command.ANOTHER)
+    adjusts = "step" in draft.reading or None in slots.values() or asks_for_more
     return Reading(
         **draft.reading,
         stated=Slots(**slots),
         when=when,
         asks=tuple(dict.fromkeys(draft.asks)),
+        asked_features=tuple(dict.fromkeys(draft.asked_features)),
+        picks=tuple(dict.fromkeys(draft.picks)),
+        forms=frozenset(map(Form, _FORMS & sentence.tags)),
         declined=tuple(draft.declined),
         marks=frozenset(draft.marks),
         fresh=kind is not None and asks_anew and not adjusts,

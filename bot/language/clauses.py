@@ -8,7 +8,20 @@ from dataclasses import dataclass, field
 from itertools import pairwise
 
 from bot.language.lexicon import lexicon
-from bot.language.meanings import Clears, Command, Declines, Mark, Meaning, Needs, Sets, Step, Suggests
+from bot.language.meanings import (
+    AsksFor,
+    Clears,
+    Command,
+    Declines,
+    Mark,
+    Meaning,
+    Needs,
+    Picks,
+    Sets,
+    Step,
+    Suggests,
+    Topic,
+)
 from bot.language.tokens import QUIET, Tag, Token, tag_set
 from bot.query.kinds import SearchKind
 from bot.query.slots import CAR_FACTS
@@ -135,8 +148,10 @@ def _denied(meaning: Meaning) -> tuple[Meaning, ...] | None:
             return (Declines(meaning),)
         case Needs(feature, present):
             return (Needs(feature, not present),)
-        case Sets("sort" | "kind") | Suggests() | Command() | Step():
+        case Sets("sort" | "kind") | Suggests() | Command() | Step() | Picks():
             return (Declines(meaning),)
+        case Sets("to"):
+            return (Clears("to"),)
         case Mark.FREE_AS_VACANT | Mark.IS_HERE:
             return ()
     return None
@@ -156,6 +171,8 @@ def _past(meaning: Meaning) -> tuple[Meaning, ...] | None:
     match meaning:
         case Sets("wants", word):
             return (Sets("exclude", word),)
+        case Picks():
+            return (Declines(meaning),)
     return None
 
 
@@ -183,7 +200,14 @@ def _as_marked(token: Token, markers: list[Token], *, wanted_again: bool) -> tup
 
 def _as_asked(token: Token) -> tuple[Meaning, ...]:
     """In "is it cheap?" cheapness is the topic, and no wish."""
-    return next((topics for tag, topics in lexicon().asked.items() if tag in token.tags), token.meanings)
+    if any(isinstance(meaning, Topic | Picks) for meaning in token.meanings):
+        return token.meanings
+    topics = next((topics for tag, topics in lexicon().asked.items() if tag in token.tags), None)
+    if topics is None:
+        return token.meanings
+    if Topic.FEATURE in topics or Topic.PARKING in topics:
+        return *topics, *(AsksFor(one.feature) for one in token.meanings if isinstance(one, Needs))
+    return topics
 
 
 def _is_personal(meaning: Meaning) -> bool:
@@ -208,7 +232,7 @@ def _calls_off_its_clause(meanings: tuple[Meaning, ...]) -> bool:
     return any(is_kind(meaning) or isinstance(meaning, Command) for meaning in declined)
 
 
-def settle(clauses: list[Clause]) -> Iterator[Statement]:
+def settle(clauses: list[Clause], *, is_enquiry: bool) -> Iterator[Statement]:
     """A statement for each token whose meaning stands, as it is meant."""
     markers_of = _markers_by_token(clauses)
     tags = set().union(*(clause.tags for clause in clauses))
@@ -219,11 +243,14 @@ def settle(clauses: list[Clause]) -> Iterator[Statement]:
         for token in clause.tokens:
             if Tag.OTHERS in token.tags or Tag.MINE in token.tags:
                 about_others = Tag.OTHERS in token.tags
-            if not token.meanings or (about_others and any(map(_is_personal, token.meanings))):
+            # A cue such as 价格 has no meaning of its own, and is a topic only of a place that is known.
+            is_asked = is_enquiry or (Tag.ENQUIRY in clause.tags and token.meanings)
+            asked = _as_asked(token) if is_asked else token.meanings
+            if not asked or (about_others and any(map(_is_personal, token.meanings))):
                 continue
             markers = markers_of.get(token, [])
-            if Tag.ENQUIRY in clause.tags and _as_asked(token) != token.meanings:
-                meanings: tuple[Meaning, ...] | None = _as_asked(token)
+            if asked != token.meanings or (is_enquiry and Topic in map(type, asked)):
+                meanings: tuple[Meaning, ...] | None = asked
             elif markers:
                 meanings = _as_marked(token, markers, wanted_again=wanted_again)
             else:

@@ -6,16 +6,20 @@ from typing import Any, assert_never
 from bot.language.clauses import Statement
 from bot.language.lexicon import lexicon
 from bot.language.meanings import (
+    AsksFor,
     Circumstance,
     Clears,
     Command,
     DayPart,
     Declines,
+    Figure,
     Mark,
     Meal,
     Meaning,
     Needs,
     Number,
+    Pick,
+    Picks,
     Sets,
     Step,
     Suggests,
@@ -31,6 +35,7 @@ _WORD_LISTS = ("wants", "exclude")
 _WHOLE_NUMBERS = ("radius_m", "party")
 _SMALLEST_BARE_METRES = 50  # in "3 km, no, 8" the 8 is of kilometres
 _HOURS_IN_A_DAY = 24
+_MOVING_ON = {Command.REJECT, Command.ANOTHER, Command.MORE}  # said together, they are one wish
 
 
 class Draft:
@@ -45,6 +50,8 @@ class Draft:
         self.meal: DayPart | None = None
         self.marks: set[Mark] = set()
         self.asks: list[Topic] = []
+        self.asked_features: list[str] = []
+        self.picks: list[Pick] = []
         self.declined: list[Meaning] = []
         self.unused: set[Statement] = set()
         self._said_by: dict[str, Statement] = {}
@@ -60,6 +67,11 @@ class Draft:
                 self.slots[slot] = None
             case Needs(feature, present):
                 self._put(self.features, feature, present, statement)
+            case AsksFor(feature):
+                self.asked_features.append(feature)
+            case Picks(place):
+                assert not isinstance(place, Figure)
+                self.picks = [place] if self._correcting else [*self.picks, place]
             case Declines(declined):
                 self.declined.append(declined)
             case Number():
@@ -95,9 +107,10 @@ class Draft:
 
     def _command(self, command: Command, statement: Statement) -> None:
         """The first stands, unless it only leads in: "never mind, show the map"."""
-        if self._correcting or self.reading.get("command") in (None, command, Command.NEVER_MIND):
+        earlier = self.reading.get("command")
+        if self._correcting or earlier in (None, command, Command.NEVER_MIND):
             self.reading["command"] = command
-        else:
+        elif not {earlier, command} <= _MOVING_ON:
             self.unused.add(statement)
 
     def _mark(self, mark: Mark, statement: Statement) -> None:
@@ -134,8 +147,6 @@ class Draft:
     def _number(self, number: Number, statement: Statement) -> None:
         value = number.value
         match number.of:
-            case "pick":
-                self._put(self.reading, "pick", int(value), statement)
             case "days" | "weekday":
                 self._put(self.time, "day", {number.of: value}, statement)
             case "weeks":
@@ -200,11 +211,11 @@ class Draft:
         for of, value in self.figures.items():
             if of == "left_kwh" and battery and value <= battery:
                 self._follows("soc_now", round(100 * value / battery, 1), of)
-            elif of in ("total", "spend") and party:
-                if self._follows("price_max", round(value / party, 2), of):
-                    self.marks.add(Mark.SHARED_BILL)
-            elif of == "spend":
-                self._follows("price_max", value, of)
+            elif of == "total" and not party:
+                self.reading["bill"] = value  # the party may be known from an earlier turn
+            elif of in ("total", "spend"):
+                if self._follows("price_max", round(value / (party or 1), 2), of):
+                    self.reading["bill"] = value
             else:
                 self.unused.add(self._said_by[of])
         for slot in _WHOLE_NUMBERS:
@@ -216,7 +227,8 @@ class Draft:
         time = dict(self.time)
         time |= time.pop("day", {})
         names_a_day = bool(time.get("days")) or "weekday" in time
-        if self.meal and (names_a_day or Mark.OPENING in self.marks or "hour" in time):
+        is_of_opening = Mark.OPENING in self.marks or Topic.HOURS in self.asks
+        if self.meal and (names_a_day or is_of_opening or "hour" in time):
             time.setdefault("part", self.meal)
         if names_a_day or "part" in time or "hour" in time:
             return When(**time)

@@ -15,7 +15,7 @@ from bot.language.tokens import CODE_TAGS, Quantity, Tag, tag_set
 from data.cuisines import concepts
 from data.features import features
 from data.text import fold, spellings
-from tools.cars import CAR_MODELS
+from tools.cars import car_models
 
 # Within a stage, patterns are tried in this order; those that hold for any language come last.
 GRAMMARS = ("yue", "zh", "en", "common")
@@ -158,9 +158,18 @@ class _Loader:
             tags = (Tag.FOOD, Tag.CUISINE) if concept.table == "food" else (Tag.OPERATOR,)
             add(concept.written + concept.spoken + plurals, *tags)
             add(concept.dishes, Tag.FOOD, Tag.DISH)
-        for name, model in CAR_MODELS.items():
+        for name, model in car_models().items():
             car = Word(tag_set(Tag.CAR, Tag.READ), (Sets("car", name),))
-            self._add(_listed(model.words), car)
+            self._add(_listed("|".join(model.words)), car)
+
+    def add_cues(self, tables: dict[str, Any]) -> None:
+        """A cue that has no other use stays an unknown word, as the 大 of 大盘鸡 must."""
+        for name, entry in tables.get("cues", {}).items():
+            self._classes.add(name)
+            words = _listed(entry)
+            unused = [word for word in words if word not in self.lexicon.words]
+            self._add(unused, Word(tag_set(Tag.UNKNOWN, Tag.NAME)))
+            self._add(words, Word(tag_set(name)))
 
     def _resolve(self, name: str) -> list[str]:
         if name in self._sets:
@@ -205,9 +214,11 @@ def load(grammar: dict[str, list[dict[str, Any]]]) -> Lexicon:
             loader.add_tables(tables)
     loader.add_features()
     loader.add_names()
-    for its_files in grammar.values():
-        for tables in its_files:
-            loader.add_patterns(tables)
+    all_tables = list(chain(*grammar.values()))
+    for tables in all_tables:
+        loader.add_cues(tables)
+    for tables in all_tables:
+        loader.add_patterns(tables)
     return loader.finish()
 
 

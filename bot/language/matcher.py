@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from bot.language.lexicon import lexicon
-from bot.language.meanings import Figure, Meaning, Number, Sets
+from bot.language.meanings import Figure, Meaning, Number, Picks, Sets
 from bot.language.patterns import Element, Pattern
 from bot.language.tokens import Tag, Token
 
@@ -94,6 +94,8 @@ class Sentence:
                 return Sets(slot, self._figure(figure, anchor))
             case Number(of, Figure() as figure):
                 return Number(of, self._figure(figure, anchor))
+            case Picks(Figure() as figure):
+                return Picks(int(self._figure(figure, anchor)))
         return meaning
 
     def _figure(self, figure: Figure, anchor: Token) -> float | str:

@@ -7,6 +7,7 @@ from typing import Any, Literal, get_args, get_origin
 from bot.query.kinds import KINDS, SearchKind
 from bot.query.slots import SLOTS, Slots
 from data.features import features
+from data.model import Key
 
 
 class GrammarError(ValueError):
@@ -15,6 +16,13 @@ class GrammarError(ValueError):
 
 class Command(StrEnum):
     MORE = auto()
+    ANOTHER = auto()  # in place of the one in hand
+    REJECT = auto()
+    COMPARE = auto()
+    PICK_ONE = auto()
+    POLL = auto()
+    USE_MILES = auto()
+    USE_KILOMETRES = auto()
     PREVIOUS = auto()
     BACK = auto()
     MAP = auto()
@@ -69,6 +77,27 @@ class Topic(StrEnum):
     PLUGS = auto()
     PARKING = auto()
     FEATURE = auto()
+    OPERATOR = auto()
+    SERVICE_FEE = auto()
+    CHEAP_RATE = auto()
+    REACH = auto()  # whether the car can get there
+    CHARGE = auto()  # what a stay or a budget gives there
+
+
+class Extreme(StrEnum):
+    """A place on the page that is picked by how it stands among the others: 便宜的那个."""
+
+    CHEAPEST = auto()
+    DEAREST = auto()
+    NEAREST = auto()
+    FARTHEST = auto()
+    BEST_RATED = auto()
+    FASTEST = auto()
+    OTHER = auto()  # of two, the one that is not in hand
+
+
+# By its number on the page (-1 is the last), by the key that its name stands for, or by a description.
+Pick = int | Key | Extreme
 
 
 class Unsupported(StrEnum):
@@ -94,8 +123,13 @@ class Mark(StrEnum):
     FREE_AS_VACANT = auto()
     ANY_PLACE = auto()  # "a place" is a restaurant only where nothing else is being looked for
     ALSO = auto()  # what is wanted is only allowed as well: "sushi is fine too"
-    SHARED_BILL = auto()  # the price a head was worked out from a total
     CORRECTION = auto()  # what follows replaces what went before
+    REGIONAL_CCS = auto()  # "CCS" with no number
+    OPPOSITE = auto()  # a comparison asks for the dearest, the farthest or the earliest
+    HIGHER = auto()  # or for the higher figure, which is the opposite of some topics
+    LOWER = auto()
+    GRADED = auto()  # or only for more or less
+    CLOSING = auto()  # the hours asked about are those of closing
     CLOSED = auto()  # these two are of use only when denied
     FULL = auto()
 
@@ -137,6 +171,18 @@ class Needs:
 
 
 @dataclass(frozen=True, slots=True)
+class AsksFor:
+    """Whether a place has a feature."""
+
+    feature: str
+
+
+@dataclass(frozen=True, slots=True)
+class Picks:
+    place: Pick | Figure
+
+
+@dataclass(frozen=True, slots=True)
 class Suggests:
     """A kind that the words make likely, but do not name: a dish, or the verb "charge"."""
 
@@ -148,17 +194,15 @@ class Meal:
     part: DayPart
 
 
-NumberOf = Literal[
-    "pick", "days", "weekday", "weeks", "hour", "am", "pm", "total", "spend", "left_kwh", "instead"
-]
+NumberOf = Literal["days", "weekday", "weeks", "hour", "am", "pm", "total", "spend", "left_kwh", "instead"]
 
 
 @dataclass(frozen=True, slots=True)
 class Number:
     """A figure that is no slot by itself.
 
-    `pick` is a place on the page; `days` to `pm` are parts of a time; `total` is for the whole party, and
-    `spend` is if there is one; `left_kwh` needs the battery's size; `instead` replaces the last amount.
+    `days` to `pm` are parts of a time; `total` is for the whole party, and `spend` is if there is one;
+    `left_kwh` needs the battery's size; `instead` replaces the last amount.
     """
 
     of: NumberOf
@@ -177,6 +221,8 @@ Meaning = (
     | Declines
     | Clears
     | Needs
+    | AsksFor
+    | Picks
     | Suggests
     | Meal
     | Number
@@ -220,6 +266,11 @@ def _meaning(name: str, text: str) -> Meaning:
         return _ENUMS[name](text)
     if name == "meal":
         return Meal(DayPart(text))
+    if name == "asks_for" and text in features():
+        return AsksFor(text)
+    if name == "pick":
+        place = _value(text)
+        return Picks(place if isinstance(place, int | Figure) else Extreme(place))
     if name == "clear" and text in SLOTS:
         return Clears(text)
     if name in ("needs", "shuns") and text in features():

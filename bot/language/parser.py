@@ -11,7 +11,7 @@ from bot.language.matcher import Sentence
 from bot.language.names import gather_names
 from bot.language.reading import Reading, Respelling
 from bot.language.relevance import relevant
-from bot.language.scanner import scan
+from bot.language.scanner import Mention, scan
 from bot.language.tokens import QUIET, Quantity, Tag, Token, tag_set
 from bot.language.typos import guesses
 from data.errors import NearbyError
@@ -24,8 +24,25 @@ _MOST_RESPELLINGS = 3
 _LONGEST_RESPELT = 200
 
 
+class Context(NamedTuple):
+    """What the conversation knows, and the words alone do not show."""
+
+    mentions: tuple[Mention, ...] = ()
+    is_enquiry: bool = False  # the whole sentence asks about places, and wishes for nothing
+
+    def shifted(self, after: int, by: int) -> "Context":
+        moved = [
+            m._replace(start=m.start + by, end=m.end + by) if m.start >= after else m for m in self.mentions
+        ]
+        return self._replace(mentions=tuple(moved))
+
+
+_NO_CONTEXT = Context()
+
+
 class Analysis(NamedTuple):
     sentence: Sentence
+    context: Context
     unknown_names: list[Token]
     reading: Reading
 
@@ -34,11 +51,13 @@ class Analysis(NamedTuple):
         return sum(map(len, self.reading.unparsed))
 
 
-def analyse(text: str, lead: Token | None = None) -> Analysis:
+def analyse(text: str, context: Context = _NO_CONTEXT, lead: Token | None = None) -> Analysis:
     """Read a text just as it is spelt. `lead` stands for words that go without saying."""
-    tokens = scan(fold(text))
+    tokens = scan(fold(text), context.mentions)
     if lead:
         tokens.insert(1, lead)
+    if context.is_enquiry:
+        tokens[0].tags |= {Tag.KNOWN_PLACE}
     sentence = Sentence(text, tokens)
     unknown_names: list[Token] = []
     for stage in Stage:
@@ -46,15 +65,18 @@ def analyse(text: str, lead: Token | None = None) -> Analysis:
             gather_names(sentence)
             unknown_names = [token for token in sentence.tokens if Tag.UNKNOWN in token.tags]
         sentence.apply(lexicon().patterns[stage])
-    statements = relevant(list(settle(cut(sentence.tokens))), text)
-    return Analysis(sentence, unknown_names, assemble(sentence, statements))
+    statements = relevant(list(settle(cut(sentence.tokens), is_enquiry=context.is_enquiry)), text)
+    return Analysis(sentence, context, unknown_names, assemble(sentence, statements))
 
 
 def _respelt(typed: Analysis) -> tuple[Analysis, Respelling] | None:
     """The reading with one typo mended, if that leaves less unread. Swapping blindly breaks as much."""
     text = typed.sentence.text
     for guess in islice(guesses(fold(text), typed.unknown_names), _MOST_GUESSES):
-        mended = analyse(text[: guess.start] + guess.word + text[guess.end :])
+        if any(guess.start < named.end and named.start < guess.end for named in typed.context.mentions):
+            continue
+        context = typed.context.shifted(guess.end, by=len(guess.word) - (guess.end - guess.start))
+        mended = analyse(text[: guess.start] + guess.word + text[guess.end :], context)
         is_read = not any(guess.word in stretch for stretch in mended.reading.unparsed)
         if guess.is_sure or (is_read and mended.unread_length < typed.unread_length):
             return mended, Respelling(text[guess.start : guess.end], guess.word)
@@ -62,8 +84,8 @@ def _respelt(typed: Analysis) -> tuple[Analysis, Respelling] | None:
 
 
 def parse_as_own_car(text: str) -> Reading:
-    """Read a text as if it began with "my car", as what follows /car does."""
-    return analyse(text, lead=Token(0, 0, tag_set(Tag.MY_CAR, Tag.MINE, Tag.FRAME))).reading
+    """Read a text as if it began with "my car is", as what follows /car does."""
+    return analyse(text, lead=Token(0, 0, tag_set(Tag.MY_CAR, Tag.DRIVES, Tag.MINE, Tag.FRAME))).reading
 
 
 def figure_alone(text: str) -> Quantity | None:
@@ -72,11 +94,11 @@ def figure_alone(text: str) -> Quantity | None:
     return said[0].quantity if len(said) == 1 else None
 
 
-def parse(text: str, *, forgive_typos: bool = True) -> Reading:
+def parse(text: str, context: Context = _NO_CONTEXT, *, forgive_typos: bool = True) -> Reading:
     """What a sentence states, and the words of it that were not understood."""
     if len(text) > MAX_LENGTH:
         raise NearbyError(f"A sentence may have up to {MAX_LENGTH} characters; this has {len(text)}.")
-    analysis = analyse(text)
+    analysis = analyse(text, context)
     respellings: list[Respelling] = []
     while forgive_typos and len(text) <= _LONGEST_RESPELT and len(respellings) < _MOST_RESPELLINGS:
         better = _respelt(analysis)

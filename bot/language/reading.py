@@ -4,8 +4,20 @@ from dataclasses import dataclass, field, replace
 from datetime import datetime
 from typing import Any, NamedTuple, Self
 
-from bot.language.meanings import Circumstance, Command, Mark, Meaning, Step, Topic, Unsupported
+from bot.language.meanings import (
+    Circumstance,
+    Command,
+    Figure,
+    Mark,
+    Meaning,
+    Pick,
+    Picks,
+    Step,
+    Topic,
+    Unsupported,
+)
 from bot.language.times import When
+from bot.language.tokens import Form
 from bot.query.slots import Slots
 
 
@@ -27,12 +39,15 @@ class Reading:
     when: When | None = None  # gives `open_at` or `open_now`, once the local time is known
     step: Step | None = None
     command: Command | None = None
-    pick: int | None = None  # a place on the page: 1 is the first, and -1 the last
+    picks: tuple[Pick, ...] = ()
     asks: tuple[Topic, ...] = ()
+    asked_features: tuple[str, ...] = ()
+    bill: float | None = None  # money that is for the whole table, if there is a party
     circumstance: Circumstance | None = None
     unsupported: Unsupported | None = None
     declined: tuple[Meaning, ...] = ()
     marks: frozenset[Mark] = frozenset()
+    forms: frozenset[Form] = frozenset()
     fresh: bool = False  # a whole new question, not a follow-up
     is_courtesy: bool = False
     english: bool = False
@@ -46,6 +61,20 @@ class Reading:
         return {name: _whole(value) for name, value in self.stated.given().items() if value is not None}
 
     @property
+    def declined_picks(self) -> tuple[Pick, ...]:
+        places = (one.place for one in self.declined if isinstance(one, Picks))
+        return tuple(place for place in places if not isinstance(place, Figure))
+
+    def has(self, *forms: Form) -> bool:
+        """Whether it has any of them."""
+        return not self.forms.isdisjoint(forms)
+
+    @property
+    def is_a_question(self) -> bool:
+        has_its_form = self.has(Form.QUESTION, Form.YES_OR_NO, Form.FOLLOW_UP, Form.HOW_MUCH_CHARGE)
+        return has_its_form or bool(self.asks) or self.command in (Command.ENOUGH, Command.DURATION)
+
+    @property
     def is_of_own_car(self) -> bool:
         return Mark.OWN_CAR in self.marks or self.stated.car is not None
 
@@ -53,7 +82,7 @@ class Reading:
     def changes_the_search(self) -> bool:
         """A kind alone does not, beside a command: "more chargers" is the next page."""
         wishes = self.stated.model_fields_set - {"kind"}
-        return any((wishes, self.when, self.step, self.circumstance, self.fresh))
+        return any((wishes, self.when, self.step, self.circumstance, self.bill, self.fresh))
 
     @property
     def bare_name(self) -> PossibleName | None:
@@ -74,6 +103,8 @@ class Reading:
                 slots["open_now"] = True
         elif self.when:
             slots["open_at"] = self.when.next_after(now or datetime.now())
+        if self.bill and "price_max" not in slots:
+            slots["total"] = _whole(self.bill)
         if self.asks:
             slots["asks"] = list(self.asks)
         if self.unsupported:

@@ -6,7 +6,7 @@
 from collections import Counter
 
 from bot.language.clauses import Clause, Statement, is_kind
-from bot.language.meanings import Clears, Mark, Meaning, Needs, Sets, Step, Topic, Unsupported
+from bot.language.meanings import Clears, Mark, Meaning, Needs, Picks, Sets, Step, Topic, Unsupported
 from bot.language.tokens import QUIET, Tag, Token, tag_set
 from bot.query.slots import SLOTS
 from data.text import is_han
@@ -25,8 +25,8 @@ def _words_in(token: Token, text: str) -> float:
 
 
 def _without_small_talk(statements: list[Statement], text: str) -> list[Statement]:
-    """Where no kind is named, a clause counts only if more of it is understood than not."""
-    if any(statement.named_kinds for statement in statements):
+    """Where no kind or place is named, a clause counts only if more of it is understood than not."""
+    if any(statement.named_kinds or _says(statement, Picks) for statement in statements):
         return statements
     cited = {token for statement in statements for token in (statement.token, *statement.markers)}
     balance: Counter[Clause] = Counter()

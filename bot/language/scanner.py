@@ -4,13 +4,16 @@ Listed words and quantities compete, and the reading with the fewest tokens wins
 """
 
 from bisect import bisect_left
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from itertools import accumulate
 from math import inf
+from typing import NamedTuple
 
 from bot.language.lexicon import ATOM, Word, lexicon, plain
+from bot.language.meanings import Picks
 from bot.language.quantities import STARTS, quantity_at
 from bot.language.tokens import Quantity, Tag, Token, tag_set
+from data.model import Key
 from data.text import is_han
 
 _UNKNOWN_COST = 1.25  # above a word's, so that 吃点心 is 吃 + 点心 and not 吃点 + 心
@@ -21,6 +24,15 @@ _QUESTION = Word(tag_set(Tag.EDGE, Tag.QUESTION))
 _END = tag_set(Tag.EDGE, Tag.END)
 _SPACE = Word(frozenset())
 _JOINS_NAMES = frozenset("-'.·")
+_MENTION = tag_set(Tag.MENTION, Tag.READ, "pick=*")
+
+
+class Mention(NamedTuple):
+    """A stretch that the dialogue knows to name a place. It is one token, whatever words it holds."""
+
+    start: int
+    end: int
+    place: Key
 
 
 # A token that could start at some atom: its cost, the atom after it, what it is, and its plain spelling.
@@ -48,12 +60,13 @@ def _spelling(atom: str) -> str:
 class _Scanner:
     """Works on atoms: a word in Latin letters, a run of digits, or any other one character."""
 
-    def __init__(self, text: str) -> None:
+    def __init__(self, text: str, mentions: Sequence[Mention]) -> None:
         self.text = text
         self.atoms: list[str] = ATOM.findall(text)
         self.spellings = [atom if atom.isalnum() else _spelling(atom) for atom in self.atoms]
         self.starts = [0, *accumulate(map(len, self.atoms))]
         self.words, self.beginnings = lexicon().words, lexicon().beginnings
+        self.mentions = {bisect_left(self.starts, mention.start): mention for mention in mentions}
 
     def _unlisted(self, at: int) -> _Choice:
         atom = self.atoms[at]
@@ -104,13 +117,20 @@ class _Scanner:
             return found
         return [self._unlisted(at), *found]
 
+    def _choices_among_mentions(self, at: int) -> list[_Choice]:
+        if mention := self.mentions.get(at):
+            return [(1, bisect_left(self.starts, mention.end), Word(_MENTION, (Picks(mention.place),)), "")]
+        limit = min((start for start in self.mentions if start > at), default=len(self.atoms))
+        return [choice for choice in self._choices_at(at) if choice[1] <= limit] or [self._unlisted(at)]
+
     def _cheapest_reading(self) -> dict[int, _Choice]:
         """For each atom that a token can start at, the token that starts the best reading of the rest."""
         choices: dict[int, list[_Choice]] = {}
         reached = {0}
+        choices_at = self._choices_among_mentions if self.mentions else self._choices_at
         for at in range(len(self.atoms)):
             if at in reached:
-                choices[at] = self._choices_at(at)
+                choices[at] = choices_at(at)
                 for _, end, _, _ in choices[at]:
                     reached.add(end)
         costs, steps = {len(self.atoms): 0.0}, {}
@@ -136,6 +156,7 @@ class _Scanner:
             at = end
 
 
-def scan(folded: str) -> list[Token]:
+def scan(folded: str, mentions: Sequence[Mention] = ()) -> list[Token]:
     """The tokens of a folded text, between two edges that stand for its ends."""
-    return [Token(0, 0, _EDGE.tags), *_Scanner(folded).tokens(), Token(len(folded), len(folded), _END)]
+    inside = _Scanner(folded, mentions).tokens()
+    return [Token(0, 0, _EDGE.tags), *inside, Token(len(folded), len(folded), _END)]

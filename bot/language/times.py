@@ -1,6 +1,6 @@
 """A time as people say it, and the moment that it stands for."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime, time, timedelta
 from typing import NamedTuple
 
@@ -57,9 +57,22 @@ class When:
             return [hour if hour >= _FIRST_MORNING_HOUR else hour + NOON]
         return [hour % NOON, hour % NOON + NOON]
 
-    def is_now(self, now: datetime) -> bool:
+    def following(self, earlier: "When | None") -> "When":
+        """After 周六几点开门, 晚上九点呢 is still of that Saturday."""
+        if earlier is None or self.days is not None or self.weekday is not None:
+            return self
+        return replace(self, days=earlier.days, weekday=earlier.weekday, weeks=earlier.weeks)
+
+    def _day_kept(self, now: datetime, in_force: str | None) -> int | None:
+        """With no day of its own it is on that of the time in force, if that is a later one."""
+        if in_force is None or self._days_from(now) is not None:
+            return None
+        night_ends = timedelta(hours=_PARTS[DayPart.SMALL_HOURS].last - 1)
+        return max(0, ((datetime.fromisoformat(in_force) - night_ends).date() - now.date()).days) or None
+
+    def is_now(self, now: datetime, in_force: str | None = None) -> bool:
         """Whether it names only today, or the part of the day that it now is."""
-        if self.hour is not None or self._days_from(now):
+        if self.hour is not None or self._days_from(now) or self._day_kept(now, in_force):
             return False
         if self.part is None:
             return True
@@ -67,12 +80,23 @@ class When:
         return first <= now.hour < last or now.hour + 24 < last
 
     def next_after(self, now: datetime, in_force: str | None = None) -> str:
-        """The next such time, local, as `YYYY-MM-DDTHH:MM`. `in_force` supplies the hour for a bare day."""
+        """The next such time, local, as `YYYY-MM-DDTHH:MM`. `in_force` supplies the hour or the day."""
         earlier = datetime.fromisoformat(in_force) if in_force else None
         usual = earlier.hour + earlier.minute / 60 if earlier else NOON
-        days = self._days_from(now)
+        kept = self._day_kept(now, in_force)
+        days = kept or self._days_from(now)
         midnight = datetime.combine(now.date(), time()) + timedelta(days=days or 0)
         hours = self._possible_hours(day_named=bool(days), usual=usual)
+        if (
+            kept
+            and self.part is None
+            and self.hour is not None
+            and not self.hour_is_exact
+            and self.hour <= NOON
+        ):
+            hours = [min(self.hour % NOON, self.hour % NOON + NOON, key=lambda hour: abs(hour - usual))]
+        elif kept and self.part is DayPart.SMALL_HOURS and usual >= _PARTS[DayPart.EVENING].first:
+            hours = [hour + 24 for hour in hours]
         period = timedelta(days=1 if self.weekday is None else 7)
         moments = []
         for hour in hours:

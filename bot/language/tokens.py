@@ -1,6 +1,7 @@
 """A stretch of a sentence, with the tags by which patterns find it."""
 
 from dataclasses import dataclass
+from enum import StrEnum
 from typing import NamedTuple
 
 from bot.language.meanings import Meaning
@@ -82,6 +83,37 @@ class Tag:
     ABOUT_AFTER = "ABOUT_AFTER"
     QUALITY = "QUALITY"  # a wish that no data can meet
     NEW_QUESTION = "NEW_QUESTION"
+    # The name of a place that is really there, and the words around one
+    MENTION = "MENTION"
+    POINTER = "POINTER"  # after a word, it makes that a description: 烧烤那家, the sushi one
+    DEFINITE = "DEFINITE"  # the same, before it
+    KNOWN_PLACE = "KNOWN_PLACE"  # of the whole sentence: it is read as a question about one
+    DRIVES = "DRIVES"  # a car's name follows
+
+
+class Form(StrEnum):
+    """The tags that show what sort of sentence it is. What that comes to depends on the turns before it."""
+
+    REFERENT = "REFERENT"  # it speaks of the place in hand
+    SEVERAL = "SEVERAL"  # or of all those in hand
+    WHOLE_PAGE = "WHOLE_PAGE"  # which are all that are shown, and not only those last compared
+    QUESTION = "QUESTION"
+    YES_OR_NO = "YES_OR_NO"
+    HOW_MUCH_CHARGE = "HOW_MUCH_CHARGE"
+    WHICH = "WHICH"
+    GRADED = "GRADED"  # more, later, 高
+    THAN = "THAN"  # the place named is compared with the one in hand
+    THERE = "THERE"
+    THANKS = "THANKS"
+    TASK = "TASK"
+    WANT = "WANT"
+    ON_THE_WAY = "ON_THE_WAY"
+    FIND = "FIND"
+    NEW_QUESTION = "NEW_QUESTION"
+    ONES = "ONES"  # it asks for places of a sort: 带包间的, any with wifi
+    FOLLOW_UP = "FOLLOW_UP"  # 那X呢, what about
+    CORRECT = "CORRECT"  # 改成, make it
+    BESIDE = "BESIDE"  # 旁边, next to it
 
 
 class Quantity(NamedTuple):
@@ -109,5 +141,5 @@ def tag_set(*tags: str) -> frozenset[str]:
     return frozenset(tags)
 
 
-CODE_TAGS = frozenset(name for name in vars(Tag) if name.isupper())
+CODE_TAGS = frozenset(name for name in vars(Tag) if name.isupper()).union(Form)
 QUIET = tag_set(Tag.PARTICLE, Tag.COURTESY, Tag.FRAME, Tag.EDGE)

@@ -4,12 +4,14 @@ from dataclasses import dataclass
 from typing import Literal
 
 from tools.schemas import MAX_RADIUS_M, ChargerArgs, RestaurantArgs
-from tools.travel import Mode
+from tools.travel import METRES_IN_A_MILE, Mode
 
 SearchKind = Literal["charger", "restaurant"]
-Sort = Literal["distance", "rating", "price", "power", "soonest"]
+Sort = Literal["distance", "rating", "price", "power", "soonest", "detour"]
 
-RADII_M = (100, 300, 500, 1000, 2000, 3000, 5000, 10_000, 20_000)  # what the buttons step through
+# What the buttons step through.
+_RADII_M = (100, 300, 500, 1000, 2000, 3000, 5000, 10_000, 20_000)
+_RADII_IN_MILES_M = tuple(round(miles * METRES_IN_A_MILE) for miles in (0.1, 0.3, 0.5, 1, 3, 5, 12))
 
 
 @dataclass(frozen=True)
@@ -21,9 +23,10 @@ class Kind:
     sorts: tuple[Sort, ...]
     usual_mode: Mode  # of "within ten minutes"
 
-    @property
-    def radii_m(self) -> list[int]:
-        return [radius for radius in RADII_M if radius <= self.max_radius_m]
+    def radii_m(self, *, miles: bool) -> list[int]:
+        return [
+            radius for radius in (_RADII_IN_MILES_M if miles else _RADII_M) if radius <= self.max_radius_m
+        ]
 
 
 KINDS: dict[SearchKind, Kind] = {
@@ -32,7 +35,7 @@ KINDS: dict[SearchKind, Kind] = {
         arguments=ChargerArgs,
         default_radius_m=3000,
         max_radius_m=MAX_RADIUS_M["charger"],
-        sorts=("distance", "power", "price", "soonest"),
+        sorts=("distance", "power", "price", "soonest", "detour"),
         usual_mode="drive",
     ),
     "restaurant": Kind(
@@ -40,7 +43,7 @@ KINDS: dict[SearchKind, Kind] = {
         arguments=RestaurantArgs,
         default_radius_m=1000,
         max_radius_m=MAX_RADIUS_M["restaurant"],
-        sorts=("distance", "rating", "price"),
+        sorts=("distance", "rating", "price", "detour"),
         usual_mode="walk",
     ),
 }

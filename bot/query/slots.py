@@ -20,7 +20,6 @@ PriceLevel = Literal["middle", "high"]
 class Use(Enum):
     FILTER = auto()  # rules places out; the reading line names it, and an empty list can blame it
     OTHER = auto()  # applied in a way of its own
-    NOT_YET = auto()  # understood and kept, but the reply says that it was not applied
 
 
 @dataclass(frozen=True)
@@ -33,7 +32,7 @@ class Slot:
     charge: str | None = None  # its field in a `Charge`
     may_be_unknown: bool = False  # whether a place's data can leave it unjudged
     is_wish: bool = True  # false for a fact, which holds even beside a question about a place
-    applied_as: str | None = None  # the slot that it works through, where that one is set
+    applied_as: str | None = None  # the slot that it works through; where that is not set, the reply says so
 
 
 class Wishes(BaseModel):
@@ -44,6 +43,7 @@ class Wishes(BaseModel):
     kind: Annotated[SearchKind | None, Slot()] = None
     radius_m: Annotated[int | None, Slot()] = None
     near: Annotated[str | None, Slot()] = None
+    to: Annotated[str | None, Slot()] = None
     sort: Annotated[Sort, Slot(argument="sort")] = "distance"
 
     free_only: Annotated[
@@ -68,7 +68,11 @@ class Wishes(BaseModel):
         float | None, Slot(Use.FILTER, "restaurant", argument="price_min", may_be_unknown=True)
     ] = None
     price_max: Annotated[float | None, Slot(Use.FILTER, argument="price_max", may_be_unknown=True)] = None
+    features: Annotated[
+        dict[str, bool] | None, Slot(Use.FILTER, argument="features", may_be_unknown=True)
+    ] = None
     open_now: Annotated[bool | None, Slot(Use.FILTER, argument="open_now", may_be_unknown=True)] = None
+    open_at: Annotated[str | None, Slot(Use.FILTER, argument="open_at", may_be_unknown=True)] = None
 
     price_level: Annotated[PriceLevel | None, Slot(only="restaurant", tells_kind=False)] = None
     any_plug: Annotated[bool | None, Slot(only="charger")] = None  # also those that the car does not take
@@ -76,17 +80,12 @@ class Wishes(BaseModel):
     need_kwh: Annotated[float | None, Slot(only="charger", range=(0, 1000), charge="need_kwh")] = None
     need_km: Annotated[float | None, Slot(only="charger", range=(1, 2000), charge="need_km")] = None
     soc_target: Annotated[float | None, Slot(only="charger", range=(0, 100), charge="soc_target")] = None
-
-    travel_mode: Annotated[Mode | None, Slot(Use.NOT_YET, applied_as="radius_m")] = None
-    travel_minutes: Annotated[float | None, Slot(Use.NOT_YET, applied_as="radius_m")] = None
-    party: Annotated[int | None, Slot(Use.NOT_YET, "restaurant", range=(1, 200), applied_as="price_max")] = (
-        None
-    )
-    open_at: Annotated[str | None, Slot(Use.NOT_YET)] = None
-    features: Annotated[dict[str, bool] | None, Slot(Use.NOT_YET)] = None
-    to: Annotated[str | None, Slot(Use.NOT_YET)] = None
-    range_km: Annotated[float | None, Slot(Use.NOT_YET, "charger", range=(0, 2000), is_wish=False)] = None
-    budget: Annotated[float | None, Slot(Use.NOT_YET, "charger", is_wish=False)] = None
+    budget: Annotated[
+        float | None, Slot(only="charger", range=(0.01, 1e6), argument="budget", is_wish=False)
+    ] = None
+    party: Annotated[int | None, Slot(only="restaurant", range=(1, 200))] = None
+    travel_mode: Annotated[Mode | None, Slot(applied_as="radius_m")] = None
+    travel_minutes: Annotated[float | None, Slot(applied_as="radius_m")] = None
 
 
 class Slots(Wishes):
@@ -99,6 +98,7 @@ class Slots(Wishes):
     battery_kwh: Annotated[float | None, Slot(only="charger", range=(1, 1000), is_wish=False)] = None
     car_max_kw: Annotated[float | None, Slot(only="charger", range=(1, 1500), is_wish=False)] = None
     soc_now: Annotated[float | None, Slot(only="charger", range=(0, 100), is_wish=False)] = None
+    range_km: Annotated[float | None, Slot(only="charger", range=(0, 2000), is_wish=False)] = None
 
     def given(self) -> dict[str, Any]:
         """The slots that are given, in the table's order."""
@@ -112,6 +112,7 @@ class Slots(Wishes):
 
 
 SLOTS: dict[str, Slot] = {name: field.metadata[0] for name, field in Slots.model_fields.items()}
+CHARGE_SLOTS = frozenset({"budget", *(name for name, slot in SLOTS.items() if slot.charge)})
 FILTERS = [name for name, slot in SLOTS.items() if slot.use is Use.FILTER]
 CAR_FACTS = frozenset(SLOTS.keys() - Wishes.model_fields.keys())
 

@@ -35,12 +35,16 @@ def _held_lines(scene: Scene, held: Holdings) -> list[str]:
         age = words.age(scene.now - (spot.at or scene.now))
         lines.append(words("held_position", position=_degrees(spot), age=age))
     lines += _car_lines(scene, profile.car, session.soc)
+    if session.range:
+        lines.append(words("range_left", range=words.distance(session.range.km * 1000)))
     if held.searches:
         lines.append(words("held_searches", count=held.searches))
     if held.watches:
         lines.append(words("held_watches", count=held.watches))
     if profile.language:
         lines.append(words("held_language"))
+    if profile.units:
+        lines.append(words("held_units"))
     return lines
 
 

@@ -4,17 +4,14 @@ from typing import NamedTuple
 
 from bot.dialogue import acts
 from bot.dialogue.outcomes import Detail, Found, Gone
-from bot.replies import estimates, places
+from bot.replies import details, estimates, places
 from bot.replies.catalogue import Words
 from bot.replies.reply import Button, Reply, rows
 from bot.replies.scene import Scene
 from data.sphere import Point
-from tools.links import navigation_links
-from tools.schemas import Charger, Restaurant
+from tools.links import navigation_links, usual_maps
+from tools.schemas import Charger
 from tools.searching import AMAP_SOURCE
-
-_LONGEST_WALK_M = 1500
-_LINKS_IN_A_ROW = 3
 
 
 class Offer(NamedTuple):
@@ -25,9 +22,9 @@ class Offer(NamedTuple):
 
 
 def _link_buttons(words: Words, item: Found, *, walking: bool) -> list[list[Button]]:
-    links = navigation_links(Point(item.lat, item.lng), words.name(item), walking=walking)
-    buttons = [Button(words(f"map_{maker}"), url=url) for maker, url in links.items()]
-    return [row for row in (buttons[:-_LINKS_IN_A_ROW], buttons[-_LINKS_IN_A_ROW:]) if row]
+    point = Point(item.lat, item.lng)
+    links = navigation_links(point, words.name(item), walking=walking)
+    return [[Button(words(f"map_{maker}"), url=links[maker]) for maker in usual_maps(point)]]
 
 
 def _station_buttons(scene: Scene, station: Charger) -> list[Button]:
@@ -42,19 +39,20 @@ def _station_buttons(scene: Scene, station: Charger) -> list[Button]:
 
 def card_reply(scene: Scene, detail: Detail) -> Reply:
     words, item = scene.words, detail.item
-    walking = isinstance(item, Restaurant) and (item.meter or 0) <= _LONGEST_WALK_M
-    lines = places.detail(
-        words, item, scene.now, detail.centre.point if detail.centre else None, walking=walking
-    )
-    keyboard = _link_buttons(words, item, walking=walking)
+    lines = details.detail(words, item, scene.now, detail.centre.point if detail.centre else None)
+    keyboard = _link_buttons(words, item, walking=details.mode_of(item) == "walk")
     if isinstance(item, Charger):
         keyboard += rows(_station_buttons(scene, item), 2)
         if item.estimate:
             lines += ["", *estimates.working(words, item, detail.charge)]
+        if item.bought and detail.query.budget:
+            lines.append(estimates.bought(words, item, detail.query.budget))
     last_row = [Button(words("button_back"), act=acts.ShowPage(detail.query.offset))]
+    if detail.query.kind is None:
+        last_row = []
     if item.name and item.source != AMAP_SOURCE:
         last_row.append(Button(words("button_share"), share=item.name[:60]))
-    lines += ["", places.provenance(words, item, scene.now)]
+    lines += ["", details.provenance(words, item, scene.now)]
     return Reply(lines, [*keyboard, last_row], act="detail", total=1, items=[item], in_place=True)
 
 
@@ -67,7 +65,7 @@ def gone_reply(words: Words, gone: Gone) -> Reply:
 def offer(scene: Scene, item: Found) -> Offer:
     """What is sent says nothing of where the sender is; only the summary, which they alone see, does."""
     words = scene.words
-    lines = places.detail(words, item, scene.now, None, walking=False) + places.credits(words, [item])
+    lines = details.detail(words, item, scene.now, None) + places.credits(words, [item])
     distance = None if item.meter is None else words.distance(item.meter)
     summary = words.clip(words.join([distance, *lines[1:3]]), 120)
     if scene.options.demo:

@@ -8,11 +8,16 @@ from typing import Any, get_args
 
 from bot.language.script import Language, language_of_tag
 from data.cuisines import concept_named
-from data.text import one_line
+from data.features import features
+from data.text import one_line, words
 from tools.schemas import Charger, Item
+from tools.travel import METRES_IN_A_MILE
 
 LANGUAGES = get_args(Language)
 _SIGNS = {"CNY": "¥", "USD": "US$", "EUR": "€", "GBP": "£", "HKD": "HK$", "TWD": "NT$", "¥": "¥", "$": "$"}
+_METRES_IN_A_FOOT = 0.3048
+_FEET_UP_TO_M = 160
+_TENTHS_UP_TO = 100  # miles or kilometres
 _PLUGS = {
     "ccs1": "CCS1",
     "ccs2": "CCS2",
@@ -24,8 +29,8 @@ _PLUGS = {
 
 
 class Words:
-    def __init__(self, language: str) -> None:
-        self.language = language
+    def __init__(self, language: str, *, miles: bool) -> None:
+        self.language, self.miles = language, miles
         self.entries: dict[str, str] = tomllib.loads(
             files("bot.replies").joinpath(f"{language}.toml").read_text("utf-8")
         )
@@ -55,9 +60,16 @@ class Words:
         )
 
     def distance(self, metres: float) -> str:
+        if self.miles and metres < _FEET_UP_TO_M:
+            return self("feet", n=int(round(metres / _METRES_IN_A_FOOT, -1)))
+        if self.miles:
+            miles = metres / METRES_IN_A_MILE
+            return self("miles", n=self.figure(round(miles, 1 if miles < _TENTHS_UP_TO else 0)))
         if metres < 1000:
             return self("metres", n=round(metres))
-        return self("kilometres", n=self.figure(round(metres / 1000, 1)))
+        return self(
+            "kilometres", n=self.figure(round(metres / 1000, 1 if metres < _TENTHS_UP_TO * 1000 else 0))
+        )
 
     def amount(self, kwh: float) -> str:
         """A tenth of a kWh means something only where there are few."""
@@ -73,8 +85,14 @@ class Words:
         return self("just_now")
 
     def money(self, amount: float, currency: str | None) -> str:
-        figure = self.figure(amount)
+        figure = f"{amount:.2f}".removesuffix(".00")
+        if currency == "USD" and self.miles:  # where it is at home
+            return f"${figure}"
         return f"{_SIGNS[currency]}{figure}" if currency in _SIGNS else f"{figure} {currency or ''}".strip()
+
+    def feature(self, name: str, *, present: bool = True) -> str:
+        feature = features()[name]
+        return (feature.labels if present else feature.lacking)[self.language]
 
     def plug(self, plug: str) -> str:
         return _PLUGS.get(plug) or self("plug_gbt")
@@ -82,16 +100,22 @@ class Words:
     def cuisine(self, word: str) -> str:
         """A source's word stands, unless it is a tag or is in the other script."""
         concept = concept_named(word)
+        if (
+            self.language == "en"
+            and word.isascii()
+            and not (concept and words(concept.labels["en"]) == words(word))
+        ):
+            return word.replace("_", " ").capitalize()
         if concept and (word.isascii() or self.language != "zh-Hans"):
             return concept.labels[self.language]
         return word.replace("_", " ")
 
 
 @cache
-def _catalogue(language: str) -> Words:
-    return Words(language)
+def _catalogue(language: str, miles: bool) -> Words:
+    return Words(language, miles=miles)
 
 
-def words_for(code: str | None) -> Words:
+def words_for(code: str | None, *, miles: bool = False) -> Words:
     """For one of LANGUAGES, or a language tag as Telegram gives it."""
-    return _catalogue(language_of_tag(code))
+    return _catalogue(language_of_tag(code), miles)

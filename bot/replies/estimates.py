@@ -4,11 +4,12 @@ from collections.abc import Sequence
 from math import ceil
 
 from bot.dialogue.outcomes import RoughAnswer
-from bot.dialogue.state import Car
+from bot.dialogue.state import Car, Query
 from bot.replies.catalogue import Words
+from tools import travel
 from tools.curve import TYPICAL_BATTERY_KWH, TYPICAL_SOC
 from tools.estimate import ASSUMED_KW, need_of
-from tools.schemas import Charge, Charger, Estimate
+from tools.schemas import Bought, Charge, Charger, Estimate
 
 _LONG_MINUTES = 60
 
@@ -43,7 +44,9 @@ def heading(words: Words, charge: Charge) -> str:
     elif soc_now:
         parts.append(soc_now)
     if charge.need_km:
-        parts.append(words("for_range", km=figure(charge.need_km), use=figure(charge.kwh_per_100km)))
+        parts.append(
+            words("for_range", range=words.distance(charge.need_km * 1000), use=figure(charge.kwh_per_100km))
+        )
     if need is not None:
         parts.append(words("needs", energy=words.energy(need)))
     return words.join(parts)
@@ -58,12 +61,72 @@ def _time(words: Words, estimate: Estimate, *, ranged: bool) -> str:
     return words("takes", minutes=_minutes(estimate.minutes_needed))
 
 
-def line(words: Words, estimate: Estimate) -> str:
-    level = words(f"level_{estimate.knowledge}")
+def _marked(words: Words, estimate: Estimate, parts: Sequence[object]) -> str:
+    return words("rough_mark" if estimate.rough else "estimate_mark", estimate=words.join(parts))
+
+
+def _needed(words: Words, estimate: Estimate, *, ranged: bool) -> str:
+    return words("need_unknown") if estimate.need_kwh is None else _time(words, estimate, ranged=ranged)
+
+
+def _shortfall(words: Words, estimate: Estimate) -> str | None:
+    """It is no more exact than the figure that it comes from."""
+    gap = estimate.shortfall_kwh
+    return (
+        words("short_by", energy=words.energy(ceil(gap) if (estimate.kwh or 0) >= 10 else gap))
+        if gap
+        else None
+    )
+
+
+def _one_figure(words: Words, estimate: Estimate, *, with_bound: bool) -> list[str | None]:
     if estimate.kwh is None:
-        return level + (
-            words("need_unknown") if estimate.need_kwh is None else _time(words, estimate, ranged=True)
-        )
+        return [_needed(words, estimate, ranged=False)]
+    likely, most = (
+        words("likely", energy=words.energy(estimate.likely_kwh or 0)),
+        words("at_most", energy=words.energy(estimate.kwh)),
+    )
+    if estimate.verdict:
+        figure = _shortfall(words, estimate) if estimate.verdict == "short" else likely
+        return [words(f"verdict_{estimate.verdict}"), figure]
+    if estimate.rough:
+        return [most]
+    return [likely, most if with_bound else None]
+
+
+def in_a_list(words: Words, station: Charger, query: Query, *, with_bound: bool) -> list[str]:
+    """A verdict and one figure. The cost is added where the list is by price."""
+    estimate, lines = station.estimate, []
+    if estimate and query.sort == "soonest" and estimate.minutes_needed is not None:
+        total = travel.minutes(station.meter or 0, "drive") + estimate.minutes_needed
+        lines.append(_marked(words, estimate, [words("done_in", total=total)]))
+    elif estimate:
+        figure = _one_figure(words, estimate, with_bound=with_bound)
+        lines.append(_marked(words, estimate, [*figure, query.sort == "price" and cost(words, station)]))
+    if station.bought and query.budget:
+        lines.append(words("estimate_mark", estimate=_buys(words, station.bought)))
+    return lines
+
+
+def _buys(words: Words, what: Bought) -> str:
+    return words(
+        "fills" if what.fills_battery else "buys",
+        energy=words.energy(what.kwh),
+        range=words.distance(what.km * 1000),
+    )
+
+
+def bought(words: Words, station: Charger, budget: float) -> str:
+    assert station.bought
+    return words(
+        "budget_buys", budget=words.money(budget, station.currency), buys=_buys(words, station.bought)
+    )
+
+
+def line(words: Words, estimate: Estimate) -> str:
+    """All the figures."""
+    if estimate.kwh is None:
+        return _marked(words, estimate, [_needed(words, estimate, ranged=True)])
     figures = words(
         "delivers",
         likely=words.energy(estimate.likely_kwh or 0),
@@ -72,25 +135,22 @@ def line(words: Words, estimate: Estimate) -> str:
         most=words.energy(estimate.kwh),
     )
     if estimate.verdict is None:
-        return level + figures
-    parts = [words(f"verdict_{estimate.verdict}")]
-    if gap := estimate.shortfall_kwh:
-        # The shortfall is no more exact than the figure that it comes from.
-        parts.append(words("short_by", energy=words.energy(ceil(gap) if estimate.kwh >= 10 else gap)))
-    if estimate.verdict != "enough":
-        parts.append(_time(words, estimate, ranged=False))
-    return level + words.join([*parts, figures])
+        return _marked(words, estimate, [figures])
+    time = estimate.verdict != "enough" and _time(words, estimate, ranged=False)
+    return _marked(
+        words, estimate, [words(f"verdict_{estimate.verdict}"), _shortfall(words, estimate), time, figures]
+    )
+
+
+def rough_notes(words: Words, estimates: Sequence[Estimate]) -> list[str]:
+    keys = (
+        "rough_slow" if one.power_kw <= ASSUMED_KW[False] else "rough_fast" for one in estimates if one.rough
+    )
+    return [words(key) for key in dict.fromkeys(keys)]
 
 
 def footnotes(words: Words, estimates: Sequence[Estimate], charge: Charge) -> list[str]:
-    notes = []
-    for estimate in estimates:
-        if estimate.rough:
-            slow = estimate.power_kw <= ASSUMED_KW[False]
-            notes.append(words("rough_slow" if slow else "rough_fast"))
-    if charge.minutes is not None:
-        notes.append(words("bound_note"))
-    return list(dict.fromkeys(notes))
+    return rough_notes(words, estimates) + ([] if charge.minutes is None else [words("bound_note")])
 
 
 def rough_answer(words: Words, answer: RoughAnswer) -> list[str]:
@@ -129,10 +189,8 @@ def working(words: Words, station: Charger, charge: Charge) -> list[str]:
 
 
 def cost(words: Words, station: Charger) -> str | None:
-    """Of what the stay likely delivers, or of the need where no time was given."""
-    estimate = station.estimate
-    energy = estimate and (estimate.need_kwh if estimate.likely_kwh is None else estimate.likely_kwh)
-    if not (energy and station.price):
+    if not station.cost:
         return None
-    amount = energy * station.price
-    return words("about", amount=words.money(round(amount, 1 if amount < 10 else 0), station.currency))
+    return words(
+        "about", amount=words.money(round(station.cost, 1 if station.cost < 10 else 0), station.currency)
+    )

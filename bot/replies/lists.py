@@ -1,158 +1,120 @@
-"""A search's result: the list, its buttons, and what is said where it is empty."""
+"""A search's result: the list, and what is said where it is empty."""
+
+from typing import NamedTuple
 
 from bot.dialogue import acts
-from bot.dialogue.acts import Simple, setting
-from bot.dialogue.centre import is_old
+from bot.dialogue.acts import setting
 from bot.dialogue.empty import without
-from bot.dialogue.outcomes import Drawn, Listed, NearMiss
-from bot.dialogue.searching import PAGE_SIZE
-from bot.dialogue.state import Query, Spot
-from bot.replies import estimates, places
+from bot.dialogue.outcomes import Drawn, Listed, NearMiss, Polled
+from bot.dialogue.searching import PAGE_SIZE, key_of
+from bot.replies import estimates, keyboards, places
 from bot.replies.catalogue import Words
-from bot.replies.reading import filter_labels, reading
-from bot.replies.reply import Button, Heading, Reply, rows
+from bot.replies.layout import COLUMNS, cut_to, height
+from bot.replies.reading import filter_labels, on_the_way, reading
+from bot.replies.reply import Button, Heading, Reply
 from bot.replies.scene import Scene
-from data.datum import on_mainland
-from tools.estimate import need_of
 from tools.nearest import FARTHEST_M
 from tools.schemas import Charger, Estimate
 
-# A label's key, the slot that the button switches, and its value when on.
-_TOGGLES = {
-    "charger": (("fast", "charger_type", "fast"), ("vacant", "free_only", True), ("open", "open_now", True)),
-    "restaurant": (("open", "open_now", True),),
-}
+MOST_ROWS = 18
+MOST_ROWS_WITH_ESTIMATES = 26
+_LONGEST_POLL_OPTION = 100
 
 
-def position_buttons(scene: Scene, spot: Spot) -> list[Button]:
-    buttons = []
-    if is_old(spot, scene.now):
-        buttons.append(Button(scene.words("button_update_position"), act=Simple.UPDATE_POSITION))
-    if spot.pin and on_mainland(spot.point):
-        buttons.append(Button(scene.words("button_correct_datum"), act=Simple.CORRECT_DATUM))
-    return buttons
+class _Room(NamedTuple):
+    rows: int  # for a place's name, and again for its facts
+    unjudged: int  # places named
 
 
-def _filter_buttons(words: Words, query: Query) -> list[Button]:
-    buttons = []
-    for label, slot, value in _TOGGLES[query.kind or "restaurant"]:
-        box, switched = ("☑", None) if getattr(query, slot) == value else ("☐", value)
-        buttons.append(Button(f"{box} {words(label)}", act=setting(**{slot: switched})))
-    return buttons
-
-
-def _radius_button(words: Words, label: str, radius: int) -> Button:
-    return Button(words(label, radius=words.distance(radius)), act=setting(radius_m=radius))
-
-
-def _radius_buttons(words: Words, query: Query) -> list[Button]:
-    narrower = [radius for radius in query.traits.radii_m if radius < query.radius]
-    wider = [radius for radius in query.traits.radii_m if radius > query.radius]
-    buttons = [_radius_button(words, "button_narrow", radius) for radius in narrower[-1:]]
-    return buttons + [_radius_button(words, "button_widen", radius) for radius in wider[:1]]
-
-
-def _sort_buttons(words: Words, listed: Listed) -> list[Button]:
-    query, buttons = listed.query, []
-    for sort in query.traits.sorts:
-        if sort == query.sort:
-            buttons.append(Button("✓" + words(f"sort_{sort}"), act=setting(sort=sort)))
-        elif sort != "soonest" or need_of(listed.charge) is not None:
-            buttons.append(Button(words(f"sort_{sort}"), act=setting(sort=sort)))
-    return buttons
-
-
-def _paging_buttons(words: Words, listed: Listed) -> list[Button]:
-    offset, buttons = listed.query.offset, [Button(words("button_map"), act=Simple.SHOW_MAP)]
-    if offset:
-        buttons.insert(0, Button(words("button_previous"), act=acts.ShowPage(max(0, offset - PAGE_SIZE))))
-    if offset + PAGE_SIZE < listed.total:
-        buttons.append(Button(words("button_next"), act=acts.ShowPage(offset + PAGE_SIZE)))
-    return buttons
-
-
-def _keyboard(scene: Scene, listed: Listed) -> list[list[Button]]:
-    words, numbers, watches = scene.words, [], []
-    for index, item in enumerate(listed.items):
-        number, key = words.number(index), (item.source, item.id)
-        numbers.append(Button(number, act=acts.ShowPlace(key)))
-        if places.can_be_watched(item) and scene.options.can_alert:
-            watches.append(Button(f"{words('button_watch')} {number}", act=acts.Watch(key)))
-    return [
-        numbers,
-        _sort_buttons(words, listed),
-        _filter_buttons(words, listed.query),
-        _radius_buttons(words, listed.query),
-        _paging_buttons(words, listed),
-        *rows(watches, 2),
-    ]
-
-
-def _last_buttons(scene: Scene, listed: Listed) -> list[list[Button]]:
-    words, query, buttons = scene.words, listed.query, []
-    if listed.unjudged:
-        buttons.append(Button(words("button_unknown"), act=acts.ShowUnknown(True)))
-    if query.unknown:
-        buttons.append(Button(words("button_back"), act=acts.ShowUnknown(False)))
-    if query.centre:
-        buttons += position_buttons(scene, query.centre)
-    if listed.car_plug:
-        buttons.append(Button(words("button_any_plug"), act=setting(any_plug=True)))
-    if _estimates_in(listed) and need_of(listed.charge) is None:
-        buttons.append(Button(words("button_enough"), act=acts.Refine(wants_verdict=True)))
-    keyboard = rows(buttons, 2)
-    if listed.station:
-        keyboard.append([Button(words("button_to_station"), act=acts.ShowPlace(*listed.station))])
-    return keyboard
+_FROM_ROOMY_TO_TIGHT = (_Room(2, 3), _Room(2, 1), _Room(2, 0), _Room(1, 1), _Room(1, 0))
 
 
 def _estimates_in(listed: Listed) -> list[Estimate]:
     return [item.estimate for item in listed.items if isinstance(item, Charger) and item.estimate]
 
 
-def _result_lines(scene: Scene, listed: Listed) -> list[str]:
-    words, query, estimated = scene.words, listed.query, _estimates_in(listed)
-    lines = [estimates.heading(words, listed.charge)] if estimated else []
-    count = "count_all" if listed.total <= PAGE_SIZE else "count_page"
-    lines.append(
-        words(count, total=listed.total, first=query.offset + 1, last=query.offset + len(listed.items))
-    )
+def _count_line(scene: Scene, listed: Listed) -> str:
+    """Vacancy's age is said once, and is that of the oldest."""
+    words, offset = scene.words, listed.query.offset
+    key = "count_all" if listed.total <= PAGE_SIZE else "count_page"
+    count = words(key, total=listed.total, first=offset + 1, last=offset + len(listed.items))
+    stations = [item for item in listed.items if isinstance(item, Charger) and item.vacancy != "unknown"]
+    oldest = min((station.status_at.timestamp() for station in stations if station.status_at), default=None)
+    return words.join([count, oldest is not None and words("vacancy_age", age=words.age(scene.now - oldest))])
+
+
+def _footnotes(words: Words, listed: Listed) -> list[str]:
+    query, estimated = listed.query, _estimates_in(listed)
+    lines = estimates.rough_notes(words, estimated)
+    if len(listed.items) == 1 and estimated and estimated[0].kwh is not None and not estimated[0].verdict:
+        lines.append(words("bound_is"))
+    if query.to:
+        lines.append(words("detour_estimated"))
+    elif query.sort == "soonest" or query.eat_within:
+        lines.append(words("travel_estimated"))
+    return lines
+
+
+def _result_lines(scene: Scene, listed: Listed, room: _Room) -> list[str]:
+    words, query = scene.words, listed.query
+    lines = [estimates.heading(words, listed.charge)] if _estimates_in(listed) else []
+    lines.append(_count_line(scene, listed))
     for index, item in enumerate(listed.items):
-        lines += ["", *places.list_entry(words, item, index, scene.now, query)]
-        if food := listed.food_beside.get((item.source, item.id)):
-            lines.append(
-                words("food_beside", name=words.name(food), distance=words.distance(food.meter or 0))
-            )
-    footnotes = estimates.footnotes(words, estimated, listed.charge) if estimated else []
-    if query.sort == "soonest" or query.eat_within:
-        footnotes.append(words("travel_estimated"))
-    return [*lines, "", *footnotes] if footnotes else lines
+        lines += places.list_entry(
+            words, item, index, scene.now, query, rows=room.rows, alone=len(listed.items) == 1
+        )
+        if food := listed.food_beside.get(key_of(item)):
+            beside = words("food_beside", name=words.name(food), distance=words.distance(food.meter or 0))
+            lines.append(cut_to(beside, COLUMNS))
+    return lines + _footnotes(words, listed)
 
 
-def _dropped_filters(words: Words, listed: Listed, miss: NearMiss) -> str:
-    labels = filter_labels(words, listed.query)
-    if listed.car_plug:
-        labels["any_plug"] = words.plug(listed.car_plug)
+def _unjudged_lines(words: Words, listed: Listed, most: int) -> list[str]:
+    if listed.unjudged is None:
+        return []
+    named = [places.unknown_line(words, item, listed.query) for item in listed.unjudged.nearest[:most]]
+    return [words("unknown_heading" if named else "unknown_count", count=listed.unjudged.total), *named]
+
+
+def _fitted(scene: Scene, listed: Listed, rows_taken: int) -> list[str]:
+    """The roomiest layout that fits a phone's screen."""
+    query, lines = listed.query, []
+    has_estimates = _estimates_in(listed) or query.budget or query.eat_within
+    most_rows = MOST_ROWS_WITH_ESTIMATES if has_estimates else MOST_ROWS
+    for room in _FROM_ROOMY_TO_TIGHT:
+        lines = _result_lines(scene, listed, room) + _unjudged_lines(scene.words, listed, room.unjudged)
+        if rows_taken + height(lines) <= most_rows:
+            break
+    return lines
+
+
+def _dropped_filters(scene: Scene, listed: Listed, miss: NearMiss) -> str:
+    words = scene.words
+    labels = filter_labels(scene, listed.query) | {"to": on_the_way(words, listed.query)}
+    labels["any_plug"] = words("fits_your_car")
     return words.join(labels.get(slot) for slot in miss.dropped)
 
 
 def _near_miss(scene: Scene, listed: Listed, miss: NearMiss) -> tuple[list[str], Button]:
     """What excluded the place, and the button that would let it in."""
-    words, radius = scene.words, listed.query.radius
-    filters, is_too_far = _dropped_filters(words, listed, miss), (miss.item.meter or 0) > radius
-    causes = [words("within", radius=words.distance(radius)), filters] if is_too_far else [filters]
+    words, query, filters = scene.words, listed.query, _dropped_filters(scene, listed, miss)
+    causes = [filters]
+    if query.has_radius and (miss.item.meter or 0) > query.radius:
+        causes.insert(0, words("within", radius=words.distance(query.radius)))
+    elif miss.out_of_reach and listed.range_km is not None:
+        causes.insert(0, words("range_left", range=words.distance(listed.range_km * 1000)))
     lines = [
-        "",
         words("nearest_is", place=places.brief(words, miss.item, scene.now)),
         words("excluded_by", filter=words.join(causes)),
     ]
-    if miss.radius_m is None:
-        return lines, Button(words("button_see_it"), act=acts.ShowPlace((miss.item.source, miss.item.id)))
-    if not miss.dropped:
-        return lines, _radius_button(words, "button_widen", miss.radius_m)
+    if miss.out_of_reach or not (miss.dropped or miss.radius_m):
+        return lines, Button(words("button_see_it"), act=acts.ShowPlace(key_of(miss.item)))
+    if miss.radius_m and not miss.dropped:
+        return lines, keyboards.radius_button(words, "button_widen", miss.radius_m)
     label = words("button_drop", filter=words.clip(filters, 24))
-    if is_too_far:
-        label = words.join([label, words.distance(miss.radius_m)])
+    if miss.radius_m is None:
+        return lines, Button(label, act=setting(**without(miss.dropped)))
+    label = words.join([label, words.distance(miss.radius_m)])
     return lines, Button(label, act=setting(**without(miss.dropped), radius_m=miss.radius_m))
 
 
@@ -161,30 +123,31 @@ def _empty(scene: Scene, listed: Listed) -> tuple[list[str], list[list[Button]]]
     lines, keyboard = [words(f"none_{listed.query.kind}")], []
     for miss in listed.near_misses:
         more_lines, button = _near_miss(scene, listed, miss)
-        lines += more_lines
+        lines += ["", *more_lines]
         keyboard.append([button])
-    if not listed.near_misses:
+    if not (listed.near_misses or listed.query.rejected or listed.query.eat_within):
         lines.append(words("no_data_here", radius=words.distance(FARTHEST_M)))
         if scene.options.demo:
             lines.append(words("demo_hint"))
-    lines += places.credits(words, [miss.item for miss in listed.near_misses])
     if listed.rough_answer:
         lines += ["", *estimates.rough_answer(words, listed.rough_answer)]
-    return lines, [*keyboard, _filter_buttons(words, listed.query)]
+    if listed.unjudged:
+        lines += ["", *_unjudged_lines(words, listed, len(listed.unjudged.nearest))]
+    return lines, keyboard + keyboards.under_an_empty_list(scene, listed)
 
 
-def list_reply(scene: Scene, listed: Listed) -> Reply:
-    words, query = scene.words, listed.query
+def list_reply(scene: Scene, listed: Listed, rows_taken: int) -> Reply:
+    """`rows_taken` is by the notes that will stand above it."""
+    heading = Heading(reading(scene, listed.query, listed))
+    credits = places.credits(scene.words, listed.items or [miss.item for miss in listed.near_misses])
     if listed.items:
-        lines, keyboard = _result_lines(scene, listed), _keyboard(scene, listed)
+        lines = _fitted(scene, listed, rows_taken + height([heading, *credits]))
+        keyboard = keyboards.under_a_list(scene, listed)
     else:
         lines, keyboard = _empty(scene, listed)
-    if listed.unjudged:
-        lines += ["", words("unknown_heading", count=listed.unjudged.total)]
-        lines += [places.unknown_line(words, item, query, scene.now) for item in listed.unjudged.nearest]
     return Reply(
-        [Heading(reading(words, query)), *lines, *places.credits(words, listed.items)],
-        keyboard + _last_buttons(scene, listed),
+        [heading, *lines, *credits],
+        keyboard,
         act="list",
         total=listed.total,
         items=listed.items,
@@ -192,8 +155,17 @@ def list_reply(scene: Scene, listed: Listed) -> Reply:
     )
 
 
-def map_reply(words: Words, drawn: Drawn) -> Reply:
-    lines: list[str] = [Heading(words.clip(reading(words, drawn.query), 150))]
+def poll_reply(words: Words, polled: Polled) -> Reply:
+    options = [
+        words.clip(f"{words.number(index)} {places.lead(words, item)}", _LONGEST_POLL_OPTION)
+        for index, item in enumerate(polled.items)
+    ]
+    return Reply([words("poll_question")], poll=options)
+
+
+def map_reply(scene: Scene, drawn: Drawn) -> Reply:
+    words = scene.words
+    lines: list[str] = [Heading(words.clip(reading(scene, drawn.query), 150))]
     for index, item in enumerate(drawn.items):
         name = words.clip(words.name(item), 30)
         lines.append(f"{words.number(index)} {words.distance(item.meter or 0)} · {name}")

@@ -4,9 +4,11 @@ from typing import Any, assert_never
 
 from bot.dialogue import notes
 from bot.dialogue.notes import Note, Remark
+from bot.dialogue.reach import RESERVE
 from bot.query.slots import SLOTS
 from bot.replies.catalogue import Words
 from bot.replies.estimates import car_line
+from bot.replies.layout import cut_to
 from bot.replies.reading import value_label
 
 _MOST_STRETCHES = 6
@@ -78,8 +80,14 @@ def note_line(words: Words, note: Note) -> str:
             return words("geocoded", credit=credit)
         case notes.CarRemembered(car):
             return words("car_remembered", car=car_line(words, car))
-        case notes.CarPlugOnly(plug):
-            return words("car_plug_only", plug=words.plug(plug))
+        case notes.UnknownCar(name):
+            return words("unknown_car", car=words.clip(name, 40))
+        case notes.WithinRange(usable_m):
+            return words("within_range", distance=words.distance(usable_m), reserve=round(RESERVE * 100))
+        case notes.Rejected(items):
+            return words("rejected", list=words("comma").join(cut_to(words.name(item), 20) for item in items))
+        case notes.ByAddresses(name, count):
+            return words("by_addresses", name=words.clip(name, 30), count=count)
         case notes.AssumedNeed(kwh):
             return words("assumed_need", kwh=words.figure(kwh))
         case notes.AssumedStay(minutes):

@@ -3,12 +3,12 @@
 from bot.dialogue import acts
 from bot.dialogue.acts import setting
 from bot.dialogue.buttons import going_to
-from bot.dialogue.outcomes import AskCuisine, AskLocation, AskWhichPlace, PlaceUnusable
+from bot.dialogue.outcomes import AskCuisine, AskFact, AskLocation, AskWhichPlace, PlaceUnusable
 from bot.dialogue.state import Fact, Spot
 from bot.query.kinds import KINDS
 from bot.replies import estimates
 from bot.replies.catalogue import Words
-from bot.replies.lists import position_buttons
+from bot.replies.keyboards import position_buttons
 from bot.replies.reading import spot_name
 from bot.replies.reply import Button, Reply, rows
 from bot.replies.scene import Scene
@@ -18,6 +18,7 @@ _ANSWERS: dict[Fact, tuple[int, ...]] = {
     "battery_kwh": (40, 50, 60, 70, 80, 100),
     "soc_now": (10, 20, 30, 40, 50, 60),
     "soc_target": (80, 90, 100),
+    "range_km": (),
 }
 _USUAL_TARGET = 80
 
@@ -50,8 +51,13 @@ def for_cuisine(words: Words, asking: AskCuisine) -> Reply:
     return Reply([question], [*rows(buttons, 3), [anything]], act="question")
 
 
-def for_fact(words: Words, fact: Fact) -> Reply:
-    buttons = []
+def for_fact(words: Words, asking: AskFact) -> Reply:
+    fact, buttons = asking.fact, []
+    if asking.car:
+        buttons = [Button(words.energy(kwh), act=acts.Say(f"{kwh} kWh")) for kwh in _ANSWERS[fact]]
+        return Reply(
+            [words("ask_unknown_car", car=words.clip(asking.car, 40))], rows(buttons, 3), act="question"
+        )
     for value in _ANSWERS[fact]:
         label = words.energy(value) if fact in ("need_kwh", "battery_kwh") else f"{value}%"
         buttons.append(Button(label, act=setting(**{fact: value})))
@@ -77,6 +83,11 @@ def for_another_place(words: Words, unusable: PlaceUnusable) -> Reply:
     return Reply(lines, [[Button(words("button_my_position"), act=setting(near=None))]], act="question")
 
 
-def greeting(words: Words, occasion: str) -> Reply:
-    examples = [Button(example, act=acts.Say(example)) for example in words("examples").split("|")]
-    return Reply([words(occasion)], rows(examples, 1), asks_location=True)
+def greeting(scene: Scene, occasion: str) -> Reply:
+    """The demo has more examples, since it is known to have the data for them."""
+    words = scene.words
+    examples = words("examples").split("|") + (
+        words("demo_examples").split("|") if scene.options.demo else []
+    )
+    buttons = [Button(example, act=acts.Say(example)) for example in examples]
+    return Reply([words(occasion)], rows(buttons, 1), asks_location=True)

@@ -8,13 +8,15 @@ from bot.dialogue.notes import DatumCorrected, Note
 from bot.dialogue.outcomes import Outcome, Told
 from bot.dialogue.watching import MAX_WATCHES
 from bot.language.parser import MAX_LENGTH
-from bot.replies import account, cards, lists, places, questions, waiting
+from bot.replies import account, answers, cards, lists, places, questions, waiting
 from bot.replies.catalogue import Words
+from bot.replies.layout import height
 from bot.replies.notes import note_line
 from bot.replies.reading import value_label
 from bot.replies.reply import Button, Reply, ReplyAct
 from bot.replies.scene import Scene
 
+_ANSWERS = outcomes.Answered | outcomes.Ranked | outcomes.Picked | outcomes.WayToLandmark
 # Any other is "done".
 _ACTS: dict[Told, ReplyAct] = {
     Told.NOT_UNDERSTOOD: "not_understood",
@@ -28,6 +30,10 @@ _ACTS: dict[Told, ReplyAct] = {
     Told.SAVED_ONLY_PRIVATE: "cannot",
     Told.WATCH_TELEGRAM_ONLY: "cannot",
     Told.WATCH_LIMIT: "cannot",
+    Told.POLL_ONLY_IN_GROUPS: "cannot",
+    Told.POLL_NEEDS_TWO: "cannot",
+    Told.WHERE_TO: "question",
+    Told.WHICH_OTHER: "question",
     Told.NO_LIST_YET: "question",
     Told.WHICH_KIND: "question",
     Told.NONE_CHARGER: "unknown",
@@ -50,15 +56,25 @@ def _cannot(words: Words, refusal: outcomes.CannotDo) -> Reply:
     return Reply(lines, [buttons], act="cannot")
 
 
-def _reply(scene: Scene, outcome: Outcome) -> Reply:
+def _reply(scene: Scene, outcome: Outcome, rows_taken: int) -> Reply:
     words = scene.words
     match outcome:
         case Told():
             return _told(words, outcome)
         case outcomes.Listed():
-            return lists.list_reply(scene, outcome)
+            return lists.list_reply(scene, outcome, rows_taken)
         case outcomes.Drawn():
-            return lists.map_reply(words, outcome)
+            return lists.map_reply(scene, outcome)
+        case outcomes.Polled():
+            return lists.poll_reply(words, outcome)
+        case outcomes.Answered():
+            return answers.answer_reply(scene, outcome)
+        case outcomes.Ranked():
+            return answers.ranked_reply(scene, outcome)
+        case outcomes.Picked():
+            return answers.picked_reply(scene, outcome)
+        case outcomes.WayToLandmark():
+            return answers.landmark_reply(words, outcome)
         case outcomes.Detail():
             return cards.card_reply(scene, outcome)
         case outcomes.Gone():
@@ -71,8 +87,8 @@ def _reply(scene: Scene, outcome: Outcome) -> Reply:
             return questions.for_location(scene, outcome)
         case outcomes.AskCuisine():
             return questions.for_cuisine(words, outcome)
-        case outcomes.AskFact(fact):
-            return questions.for_fact(words, fact)
+        case outcomes.AskFact():
+            return questions.for_fact(words, outcome)
         case outcomes.AskWhichPlace():
             return questions.for_which_place(words, outcome)
         case outcomes.PlaceUnusable():
@@ -80,7 +96,7 @@ def _reply(scene: Scene, outcome: Outcome) -> Reply:
         case outcomes.PositionTaken(spot):
             return questions.for_kind_from(scene, spot)
         case outcomes.Greeting(occasion):
-            return questions.greeting(words, occasion)
+            return questions.greeting(scene, occasion)
         case outcomes.PlaceSaved(name, age_s):
             return Reply([words("saved_place", name=words(name), age=words.age(age_s))])
         case outcomes.CarShown():
@@ -108,10 +124,15 @@ def _reply(scene: Scene, outcome: Outcome) -> Reply:
 
 
 def render(scene: Scene, outcome: Outcome, notes: list[Note]) -> Reply:
-    """The notes on how the question was taken come first, whatever the answer."""
-    words, reply = scene.words, _reply(scene, outcome)
-    top = [words("demo")] if scene.options.demo and not reply.notice else []
-    reply.lines[:0] = [*top, *dict.fromkeys(note_line(words, note) for note in notes)]
+    """The notes on how the question was taken come first, except that an answer leads with itself."""
+    words = scene.words
+    noted = list(dict.fromkeys(note_line(words, note) for note in notes))
+    demo = [words("demo")] if scene.options.demo else []
+    reply = _reply(scene, outcome, rows_taken=height(demo + noted))
+    if isinstance(outcome, _ANSWERS):
+        reply.lines = [*demo, *reply.lines, *noted]
+    elif not reply.notice:
+        reply.lines = [*demo, *noted, *reply.lines]
     for note in notes:
         if isinstance(note, DatumCorrected):
             reply.buttons.append([Button(words("button_undo_datum"), act=going_to(note.before))])

@@ -33,6 +33,7 @@ class Reply:
     in_place: bool = False  # replaces the message whose button was pressed
     notice: bool = False  # a passing word to one person, which changes no message
     picture: bytes | None = None
+    poll: list[str] | None = None  # its options; the last line is its question
     language: str | None = None
     query: dict[str, Any] = field(default_factory=dict)
     unparsed: list[str] = field(default_factory=list)

@@ -56,5 +56,5 @@ def alert(watch: Watch, ending: Charger | Lapse, now: float) -> str:
     words = words_for(watch.language)
     name = _name(words, watch)
     if isinstance(ending, Charger):
-        return words("alert", name=name, status=places.vacancy(words, ending, now))
+        return words("alert", name=name, status=places.vacancy_with_age(words, ending, now))
     return words("watch_gone" if ending is Lapse.GONE else "watch_expired", name=name)

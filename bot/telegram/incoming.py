@@ -21,6 +21,15 @@ def _replies_to_us(message: Message) -> bool:
     return author is not None and author.id == message.get_bot().id
 
 
+def _button_replied_to(message: Message) -> str | None:
+    """Any button of a reply tells its card."""
+    keyboard = message.reply_to_message.reply_markup if message.reply_to_message else None
+    if keyboard is None or not _replies_to_us(message):
+        return None
+    buttons = (button.callback_data for row in keyboard.inline_keyboard for button in row)
+    return next((data for data in buttons if isinstance(data, str)), None)
+
+
 def is_live_move(update: Update) -> bool:
     return bool(update.edited_message and update.edited_message.location)
 
@@ -62,5 +71,6 @@ def event_of(update: Update) -> Event:
             silent=is_live_move(update),
         )
     if message.text:  # a mention and nothing else asks what the bot is for
-        return replace(event, text=without_mention(message, message.text) or "/help")
+        text = without_mention(message, message.text) or "/help"
+        return replace(event, text=text, replies_to=_button_replied_to(message))
     return event

@@ -66,6 +66,11 @@ async def deliver(update: Update, reply: Reply, words: Words) -> None:
     chat, pressed = update.effective_chat, update.callback_query
     if chat is None or (reply.notice and pressed):
         return
+    if reply.poll:
+        await chat.send_poll(
+            reply.lines[-1], reply.poll, is_anonymous=False, api_kwargs=_quoting(update, chat)
+        )
+        return
     if reply.picture:
         caption, entities = body(reply.lines, MessageLimit.CAPTION_LENGTH)
         photo_options = {"caption_entities": entities} | _quoting(update, chat)

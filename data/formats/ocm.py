@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from data.formats.record import plugs_text
+from data.formats.record import features_text, plugs_text
 from data.model import PlugGroup
 
 _PLUGS = {
@@ -21,6 +21,7 @@ _CURRENTS = {10: False, 20: False, 30: True}
 _PRIVATE = {2, 3, 6}
 _STATES = {100: "closed", 150: "planned", 200: "closed", 210: "closed"}
 _FIRST_DELISTED = 1000
+_IS_TESLA_ONLY = {23: True, 3534: False}  # by operator
 
 
 def _id(record: dict[str, Any], name: str) -> Any:
@@ -37,6 +38,7 @@ def _group(connection: dict[str, Any]) -> PlugGroup:
 def site(item: dict[str, Any]) -> dict[str, Any]:
     address, provider = item.get("AddressInfo") or {}, item.get("DataProvider") or {}
     operator = (item.get("OperatorInfo") or {}).get("Title") or ""
+    operator_id = item.get("OperatorID") or _id(item, "OperatorInfo")
     working = [c for c in item.get("Connections") or () if _id(c, "StatusType") not in _STATES]
     delisted = (_id(item, "SubmissionStatusType") or 0) >= _FIRST_DELISTED
     return {
@@ -49,6 +51,9 @@ def site(item: dict[str, Any]) -> dict[str, Any]:
         "address": ", ".join(filter(None, (address.get("AddressLine1"), address.get("Town")))),
         "phone": address.get("ContactTelephone1"),
         "operator": None if operator.startswith("(") else operator,
+        "town": address.get("Town"),
+        "website": address.get("RelatedURL") or (item.get("OperatorInfo") or {}).get("WebsiteURL"),
+        "features": features_text({"tesla_only": _IS_TESLA_ONLY.get(operator_id)}),
         "stalls": item.get("NumberOfPoints") or None,
         "plugs": plugs_text(map(_group, working)),
         "tariff": item.get("UsageCost"),

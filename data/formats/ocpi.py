@@ -4,7 +4,7 @@ from datetime import UTC, datetime
 from math import sqrt
 from typing import Any
 
-from data.formats.record import StallState, plugs_text, tally
+from data.formats.record import StallState, features_text, plugs_text, tally
 from data.model import PlugGroup
 
 _STANDARDS = {
@@ -26,6 +26,11 @@ _STATES: dict[str, StallState] = {
     "INOPERATIVE": "broken",
     "OUTOFORDER": "broken",
 }
+_IS_UNDERGROUND = {"UNDERGROUND_GARAGE": True} | dict.fromkeys(
+    ("ALONG_MOTORWAY", "PARKING_LOT", "ON_DRIVEWAY", "ON_STREET"), False
+)
+_FACILITIES = {"WIFI": "wifi", "PARKING_LOT": "parking"}
+_CARD_READERS = {"CREDIT_CARD_PAYABLE", "DEBIT_CARD_PAYABLE", "CHIP_CARD_SUPPORT", "CONTACTLESS_CARD_SUPPORT"}
 _WEEK = ["", "Mo", "Tu", "We", "Th", "Fr", "Sa", "Su"]
 
 
@@ -62,6 +67,19 @@ def _utc(stamp: str) -> datetime:
     return moment if moment.tzinfo else moment.replace(tzinfo=UTC)
 
 
+def _features(item: dict[str, Any], evses: list[dict[str, Any]]) -> str:
+    """A facility that is not listed is unknown. Version 2.1.1 has `type` for `parking_type`."""
+    listed = item.get("facilities") or ()
+    takes_cards = any(_CARD_READERS.intersection(evse.get("capabilities") or ()) for evse in evses)
+    return features_text(
+        {
+            "underground": _IS_UNDERGROUND.get(item.get("parking_type") or item.get("type") or ""),
+            "cards": takes_cards or None,
+            **{name: True for facility, name in _FACILITIES.items() if facility in listed},
+        }
+    )
+
+
 def location(item: dict[str, Any]) -> dict[str, Any]:
     listed = item.get("evses") or []
     evses = [evse for evse in listed if evse.get("status") not in ("REMOVED", "PLANNED")]
@@ -82,6 +100,9 @@ def location(item: dict[str, Any]) -> dict[str, Any]:
         "datum": "wgs84",
         "address": ", ".join(part.strip() for part in (item.get("address"), item.get("city")) if part),
         "operator": (item.get("operator") or {}).get("name"),
+        "town": item.get("city"),
+        "website": (item.get("operator") or {}).get("website"),
+        "features": _features(item, evses),
         "hours": _hours(item.get("opening_times") or {}),
         "plugs": plugs_text(group for plugs in groups for group in plugs),
         "status_at": max(stamps, default=None),

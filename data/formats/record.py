@@ -1,6 +1,6 @@
 """What every decoder yields."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from datetime import date
 from typing import Any, Literal, NamedTuple
 
@@ -52,6 +52,12 @@ def plugs_text(groups: Iterable[PlugGroup]) -> str:
         (plug, currents[dc], kw and f"{kw:g}kW", number and f"x{number}") for plug, dc, kw, number in groups
     )
     return "; ".join(filter(None, (" ".join(str(word) for word in part if word) for part in parts)))
+
+
+def features_text(features: Mapping[str, bool | None]) -> str:
+    """Those that are known, as the `features` column writes them: `toilets; no underground`."""
+    known = {name: present for name, present in features.items() if present is not None}
+    return "; ".join(name if present else f"no {name}" for name, present in known.items())
 
 
 def tally(stalls: Sequence[tuple[StallState, bool]]) -> dict[str, Any]:

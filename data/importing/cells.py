@@ -117,11 +117,16 @@ def meal_price(text: str) -> float:
     return sum(numbers) / len(numbers)
 
 
+def without_price_words(plain: str) -> str:
+    """Without a currency, and words that say the price is for a kWh."""
+    return _CURRENCY.sub("", _PER_KWH.sub("", plain))
+
+
 @lru_cache(maxsize=4096)
 def price_per_kwh(text: str) -> float | None:
     """None where a tariff is more than one flat price; its words are still shown."""
     plain = fold(text)
-    rest = _CURRENCY.sub("", _PER_KWH.sub("", plain)).strip(" :")
+    rest = without_price_words(plain).strip(" :")
     if _GRATIS.fullmatch(plain):
         return 0.0
     return _number(rest, grouped=False) if re.fullmatch(r"\d{1,6}(?:[.,]\d+)?", rest) else None

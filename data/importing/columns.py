@@ -9,6 +9,7 @@ from typing import NamedTuple, cast
 from data.datum import Datum
 from data.errors import FileError
 from data.importing import vocabulary
+from data.importing.amenities import FeatureColumn, feature_column
 from data.importing.vocabulary import UNKNOWN
 from data.text import fold
 
@@ -82,6 +83,7 @@ class Layout:
     columns: list[tuple[str, int]] = field(default_factory=list)  # the best column of a field comes last
     tags: list[tuple[str, int]] = field(default_factory=list)
     plug_columns: list[PlugColumns] = field(default_factory=list)
+    feature_columns: list[tuple[FeatureColumn, int]] = field(default_factory=list)
     datum: Datum | None = None
     watts: bool = False
     best: dict[str, str] = field(default_factory=dict)
@@ -135,6 +137,8 @@ def layout_of(header: tuple[str, ...], mapping: Mapping[str, str]) -> Layout:
         tag = column.strip().lower()
         if tag in _OSM_TAGS:
             layout.tags.append((tag, index))
+        if feature := feature_column(column):  # it may be a field too: `location` mostly holds a position
+            layout.feature_columns.append((feature, index))
         if (socket := _SOCKET.fullmatch(tag)) and socket[1] != "type":
             plug = plugs.get(socket[1], PlugColumns(socket[1]))
             plugs[socket[1]] = plug._replace(power=index) if socket[2] else plug._replace(number=index)

@@ -14,7 +14,7 @@ from data.importing.reader import Reader, Unplaced
 from data.importing.report import ImportJob, ImportReport
 from data.importing.staging import stage
 from data.model import Place, Status, unpack_plugs
-from data.store import sources, status, twins
+from data.store import sites, sources, status, twins
 from data.store.database import Database, transaction
 from data.store.rows import PLACE_COLUMNS, ROW_COLUMNS, place_columns, register_plugs
 from data.text import fold
@@ -131,6 +131,7 @@ def _apply(db: sqlite3.Connection, job: ImportJob, report: ImportReport) -> None
                     (job.source, id_, spare_live),
                 )
         twins.rematch(db, job.source, "changed")
+        sites.regroup(db, job.source)
     if job.live:
         status.confirm(db, job.source, job.now)
     credit = {"attribution": job.attribution} if job.attribution else {}

@@ -9,22 +9,27 @@ from typing import Any, NamedTuple, TypeVar
 
 from data.datum import MAINLAND_ZONES, to_wgs84, zone_at
 from data.errors import FileError
+from data.features import pack_features
 from data.formats import osm
 from data.formats.record import Record
 from data.hours import read_hours
-from data.importing import cells, screening
+from data.importing import amenities, cells, screening
 from data.importing.columns import COMBINED, Layout, check_mapping, datum_named, layout_of
 from data.importing.equipment import plug_groups
 from data.importing.report import ImportJob, ImportReport
+from data.importing.tariffs import read_rates
 from data.importing.vocabulary import UNKNOWN
 from data.model import Kind, Place, PlugGroup, Status, pack_plugs
+from data.rates import pack_rates
 from data.sphere import Point
 from data.text import fold, one_line, words
 
 T = TypeVar("T")
 DERIVED_ID = "~"
 _CLOCK_SKEW_S = 300
-_PLAIN_TEXTS = frozenset({"aliases", "address", "phone", "operator", "credit"})
+_PLAIN_TEXTS = frozenset({"aliases", "address", "phone", "operator", "credit", "town", "website"})
+_FEATURE_FIELDS = frozenset({"features", "facilities", "parking_fee"})
+_LONGEST_TARIFF = 1000
 _DIETS = ("vegetarian", "vegan", "halal")
 _datum_named = lru_cache(maxsize=64)(datum_named)
 
@@ -55,6 +60,8 @@ class Reader:
     def _layout(self, header: tuple[str, ...]) -> Layout:
         layout = layout_of(header, self.mapping)
         if layout.positioned:
+            tagged = {header[index]: column for column, index in layout.feature_columns}
+            features = {column.answers_for: name for name, column in tagged.items() if column.answers_for}
             named = {f"plug {n}": plug for n, plug in enumerate(layout.plug_columns, 1)}
             plugs = {
                 k: " + ".join(header[i] for i in plug if isinstance(i, int)) for k, plug in named.items()
@@ -64,7 +71,7 @@ class Reader:
                 for f, c in layout.best.items()
                 if fold(c).strip() == fold(self.mapping.get(f, "")).strip()
             }
-            self.report.columns = layout.best | plugs | self.report.columns | mapped
+            self.report.columns = layout.best | plugs | features | self.report.columns | mapped
         return layout
 
     def header_score(self, header: tuple[str, ...]) -> int:
@@ -113,6 +120,8 @@ class Reader:
             if kind == "charger"
             else self._venue(kind, layout, fields, tags, zone)
         )
+        if kind != "landmark":
+            particulars |= self._amenities(layout, fields, record.cells, groups)
         if "amenity" in tags:
             fields.setdefault("credit", osm.CREDIT)
         return Place(kind, id_, point.lat, point.lng, zone, name, **particulars, **self._texts(fields))
@@ -193,6 +202,25 @@ class Reader:
             if hours is None:
                 self.report.unreadable_hours += 1
         return texts
+
+    def _amenities(
+        self, layout: Layout, fields: dict[str, str], row: Sequence[str], groups: tuple[PlugGroup, ...]
+    ) -> dict[str, Any]:
+        """Of two statements, the more direct stands."""
+        known = amenities.tesla_only(fields["operator"], groups) if groups and "operator" in fields else {}
+        if not (known or layout.feature_columns) and _FEATURE_FIELDS.isdisjoint(fields):
+            return {}
+        fee = None
+        if "parking_fee" in fields:
+            fee, is_free = amenities.parking(one_line(fields["parking_fee"], 300))
+            known |= is_free
+        known |= amenities.listed_features(fields.get("facilities", "")[:2000]).features
+        known |= amenities.tagged_features((column, row[index]) for column, index in layout.feature_columns)
+        listed = amenities.listed_features(fields.get("features", "")[:2000])
+        if listed.unknown:
+            names = one_line("; ".join(listed.unknown), 60)
+            self.report.add_problem(self._row, f"features {names!r} is not a known feature; left out")
+        return {"parking_fee": fee, "features": pack_features(known | listed.features)}
 
     def _currency(self, layout: Layout, fields: dict[str, str], name: str, zone: str) -> str | None:
         stated = fields.get("currency")
@@ -285,14 +313,25 @@ class Reader:
             "plugs": pack_plugs(groups),
             "listed": status and json.dumps(status),
         }
-        if name := next((name for name in ("price", "tariff") if name in fields), None):
-            parts = [fields[name][:300], *([fields["service_fee"][:300]] if "service_fee" in fields else [])]
-            prices = [cells.price_per_kwh(part) for part in parts]
-            if None in prices:
-                facts["tariff"] = one_line(" + ".join(parts), 300)
-            else:
-                facts["price"] = round(sum(price or 0 for price in prices), 4)
-                facts["currency"] = self._currency(layout, fields, name, zone)
-        elif fold(fields.get("fee", "")) == "no":
-            facts["price"] = 0.0
-        return facts
+        return facts | self._charging_price(layout, fields, zone)
+
+    def _charging_price(self, layout: Layout, fields: dict[str, str], zone: str) -> dict[str, Any]:
+        texts = {name: text[:_LONGEST_TARIFF] for name, text in fields.items() if name in ("price", "tariff")}
+        if not texts:
+            return {"price": 0.0} if fold(fields.get("fee", "")) == "no" else {}
+        fee = fields["service_fee"][:_LONGEST_TARIFF] if "service_fee" in fields else None
+        name = "price" if "price" in texts else "tariff"
+        itemised = read_rates(texts["tariff"], fee) if len(texts) > 1 else None
+        # Beside a tariff, a price may be only its sum, or the price at some hour.
+        if itemised and (len(itemised) > 1 or itemised[0].price == cells.price_per_kwh(texts["price"])):
+            name = "tariff"
+        bands, wording = read_rates(texts[name], fee), " + ".join(filter(None, (texts[name], fee)))
+        if bands is None:
+            return {"tariff": one_line(wording, 300)}
+        is_flat = len(bands) == 1
+        return {
+            "price": bands[0].price if is_flat else None,
+            "tariff": None if is_flat else one_line(wording.replace("\n", "; "), 3 * _LONGEST_TARIFF),
+            "rates": pack_rates(bands) if fee or not is_flat else None,
+            "currency": self._currency(layout, fields, name, zone),
+        }

@@ -1,10 +1,35 @@
 """What a search of the catalogue asks for."""
 
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from datetime import datetime
+from typing import Literal, NamedTuple
 
-from data.model import Kind, Place, PlugGroup, unpack_plugs
-from data.sphere import Point
+from data.model import Key, Kind, Place, PlugGroup, unpack_plugs
+from data.sphere import Point, metres
+
+# What becomes of a place that is known to be closed or out of order.
+Unusable = Literal["in_order", "last", "closed_left_out"]
+_DETOUR_SHARE = 1 / 8
+_LEAST_DETOUR_M, _MOST_DETOUR_M = 1000, 15_000
+
+
+class Trip(NamedTuple):
+    """A place is on the way if going by it adds little, in straight lines."""
+
+    start: Point
+    end: Point
+
+    @property
+    def length(self) -> float:
+        return metres(self.start, self.end)
+
+    @property
+    def longest_detour(self) -> int:
+        return round(min(max(self.length * _DETOUR_SHARE, _LEAST_DETOUR_M), _MOST_DETOUR_M))
+
+    def detour_by(self, stop: Point) -> int:
+        return round(metres(self.start, stop) + metres(stop, self.end) - self.length)
 
 
 @dataclass(frozen=True)
@@ -33,6 +58,18 @@ class Search:
     food_within: int | None = None
     charging_minutes: Callable[[bool | None, float | None], float | None] | None = None
     metres_per_minute: float = 1.0
+    open_at: datetime | None = None  # local to each place, as is the next
+    price_at: datetime | None = None
+    features: Mapping[str, bool] = field(default_factory=dict)
+    trip: Trip | None = None  # from the centre
+    skipped: Sequence[Key] = ()
+    unusable: Unusable = "in_order"
+    by_site: bool = False
+
+    @property
+    def fresh_since(self) -> float:
+        """The time of the oldest status that still counts."""
+        return 0 if self.stale_after is None else self.now - self.stale_after
 
     def _verdicts(self, group: PlugGroup) -> list[bool | None]:
         """Each condition on plugs that is asked, as true, false or unknown."""

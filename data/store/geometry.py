@@ -16,6 +16,10 @@ def haversine_sql(lat: str, lng: str, to_lat: str, to_lng: str, narrowing: str) 
     )
 
 
+def metres_sql(haversine: str) -> str:
+    return f"{2 * EARTH_M} * asin(sqrt(min(1, {haversine})))"
+
+
 def haversine_of(metres: float) -> float:
     return sin(min(metres, WHOLE_EARTH_M) / EARTH_M / 2) ** 2
 

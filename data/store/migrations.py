@@ -59,6 +59,14 @@ def create_catalogue(db: Database) -> None:
     )
 
 
+@PLACES(name="002_features")
+def add_features(db: Database) -> None:
+    for table in ("places", "undo_places"):  # `undo` copies whole rows, so both keep one order of columns
+        for column in ("site", "features", "rates", "address_key", "town", "website", "parking_fee"):
+            db.execute(f"alter table {table} add column {column} text")
+    db.execute("pragma user_version = 0")  # so that `refresh_derived` fills `site` and `address_key`
+
+
 @USERS(name="001_people")
 def create_people(db: Database) -> None:
     _run(
@@ -81,3 +89,8 @@ def create_people(db: Database) -> None:
         )
         """,
     )
+
+
+@USERS(name="002_groups")
+def index_group_cards(db: Database) -> None:
+    db.execute("create index cards_by_group on cards (chat) where chat < 0")

@@ -32,6 +32,11 @@ class Held(NamedTuple):
     card: str | None
 
 
+class GroupCard(NamedTuple):
+    user: int
+    body: str
+
+
 class NewCard(NamedTuple):
     id: str
     body: str
@@ -49,6 +54,17 @@ def load(db: sqlite3.Connection, user: int, chat: int, card: str | None, since: 
             {"user": user, "chat": chat, "card": card, "since": since},
         ).fetchone()
     )
+
+
+def group_list(db: sqlite3.Connection, chat: int, card: str | None, since: float) -> GroupCard | None:
+    """The card of a group's list, whoever asked for it: the one named, or else the latest."""
+    which = "chat < 0" if card is None else "id = :card"  # the first lets the partial index serve
+    row = db.execute(
+        f"""select user, body from cards where {which} and chat = :chat and saved_at >= :since
+        and json_extract(body, '$.shown') not null order by rowid desc limit 1""",
+        {"chat": chat, "card": card, "since": since},
+    ).fetchone()
+    return GroupCard(*row) if row else None
 
 
 def save(
@@ -108,6 +124,11 @@ def expire(db: sqlite3.Connection, before: float) -> None:
             [before],
         )
         db.execute(
+            """update sessions set body = json_remove(body, '$.query')
+            where json_extract(body, '$.query.centre.at') < ?""",
+            [before],
+        )
+        db.execute(
             """update sessions set body = json_remove(body, '$.awaiting')
             where json_extract(body, '$.awaiting.among[0].at') < ?""",
             [before],
@@ -126,6 +147,15 @@ def forget(db: sqlite3.Connection, user: int) -> None:
     with transaction(db):
         for table in _TABLES:
             db.execute(f"delete from {table} where user = ?", [user])
+        # In a group, others may have gone on with a list that is centred on this person.
+        db.execute(
+            "delete from cards where chat < 0 and json_extract(body, '$.query.centre.owner') = ?", [user]
+        )
+        db.execute(
+            """update sessions set body = json_remove(body, '$.query')
+            where chat < 0 and json_extract(body, '$.query.centre.owner') = ?""",
+            [user],
+        )
     db.execute("vacuum")
     if not _empty_log(db):
         raise StoreError(

@@ -7,11 +7,12 @@ from functools import lru_cache
 from data.cuisines import marks_for, revision
 from data.model import Place, unpack_plugs
 from data.sphere import band_of
+from data.store import sites
 from data.store.database import transaction
 from data.text import words
 
 PLACE_COLUMNS = ", ".join(Place._fields)
-ROW_COLUMNS = f"{PLACE_COLUMNS}, band, name_key, terms"
+ROW_COLUMNS = f"{PLACE_COLUMNS}, band, name_key, terms, address_key"
 Row = tuple[object, ...]
 
 
@@ -30,19 +31,35 @@ def _terms(name_key: str | None, *others: str | None) -> str:
     return f"{marks_for(name_key)}{name_key}|{_other_terms(*others)}" if name_key else _other_terms(*others)
 
 
+def _address_key(address: str | None, town: str | None) -> str | None:
+    """The folded words of each part of an address, between bars: a town is a whole part."""
+    if not (address or town):
+        return None
+    parts = map(words, [*(address or "").replace("，", ",").split(","), town or ""])
+    return f"| {' | '.join(filter(None, parts))} |"
+
+
 def to_row(place: Place) -> Row:
     name = words(place.name) or None if place.name else None
-    return (*place, band_of(place.lat), name, _terms(name, place.aliases, place.operator, place.category))
+    terms = _terms(name, place.aliases, place.operator, place.category)
+    return (*place, band_of(place.lat), name, terms, _address_key(place.address, place.town))
 
 
-def refresh_terms(db: sqlite3.Connection) -> None:
-    """Mark the stored places afresh, once, after the cuisines have changed."""
-    if db.execute("pragma user_version").fetchone()[0] != revision():
-        db.create_function("terms_of", 4, _terms)
-        with transaction(db):
-            for table in ("places", "undo_places"):
-                db.execute(f"update {table} set terms = terms_of(name_key, aliases, operator, category)")
-            db.execute(f"pragma user_version = {revision()}")
+def refresh_derived(db: sqlite3.Connection) -> None:
+    """Work out afresh what follows from the places: once, after a migration or a change to the cuisines."""
+    if db.execute("pragma user_version").fetchone()[0] == revision():
+        return
+    db.create_function("terms_of", 4, _terms)
+    db.create_function("address_key_of", 2, _address_key)
+    with transaction(db):
+        for table in ("places", "undo_places"):
+            db.execute(
+                f"""update {table} set terms = terms_of(name_key, aliases, operator, category),
+                address_key = address_key_of(address, town)"""
+            )
+        for (source,) in db.execute("select name from sources").fetchall():
+            sites.regroup(db, source)
+        db.execute(f"pragma user_version = {revision()}")
 
 
 def insert_rows(db: sqlite3.Connection, table: str, first_column: str, rows: Sequence[Row]) -> None:

@@ -1,20 +1,20 @@
 """Searches of the catalogue: a page with its total, one place, and places by name."""
 
+import json
 import sqlite3
 from collections.abc import Sequence
 from dataclasses import replace
-from math import sqrt
 from typing import NamedTuple
 
 from data.model import Key, Kind, Place, Status
+from data.sphere import Point
+from data.store import sites
 from data.store.criteria import Search
 from data.store.database import transaction
-from data.store.geometry import WHOLE_EARTH_M
+from data.store.geometry import beside_sql
+from data.store.paging import Ranked, first_rows, page_and_total
 from data.store.rows import place_columns
 from data.store.statement import UNRANKED, Statement
-
-_COUNT_UNBOUNDED_UP_TO = 20_000
-_FIRST_CIRCLE_M = 150
 
 
 class Hit(NamedTuple):
@@ -26,9 +26,16 @@ class Hit(NamedTuple):
     live: bool
     credit: str | None
     updated_at: float | None
+    site: str | None = None
+    put_last: bool = False
 
     def order(self) -> tuple[object, ...]:
-        return self.rank is None, self.rank or 0, self.meter or 0, self.place.id, self.source
+        return self.put_last, self.rank is None, self.rank or 0, self.meter or 0, self.place.id, self.source
+
+
+class Named(NamedTuple):
+    key: Key
+    name: str
 
 
 class Found(NamedTuple):
@@ -36,102 +43,74 @@ class Found(NamedTuple):
     hits: list[Hit]
 
 
-class _Ranked(NamedTuple):
-    """A match, before its details are read."""
-
-    source: str
-    id: str
-    meter: float | None
-    rank: float | None
-
-
-def _count(statement: Statement) -> int | None:
-    """None where it would take a scan of a large store."""
-    search = statement.search
-    if search.radius is None:
-        capped = "select count(*) from (select 1 from places where kind = ? limit ? + 1)"
-        (stored,) = statement.db.execute(capped, [search.kind, _COUNT_UNBOUNDED_UP_TO]).fetchone()
-        if stored > _COUNT_UNBOUNDED_UP_TO:
-            return None
-    ((total,),) = statement.run("count(*)", search.radius)
-    return int(total)
-
-
-def _columns_and_order(statement: Statement) -> tuple[str, str]:
-    search, rank = statement.search, statement.rank()
-    order = ["p.id", "p.source"]
-    if search.centre:
-        order.insert(0, "meter")
-    if rank != UNRANKED:
-        order.insert(0, "rank nulls last")
-    columns = f"p.source, p.id, {statement.metres} as meter, {rank} as rank"
-    return columns, f"order by {', '.join(order)} limit {search.limit} offset {search.offset}"
-
-
-def _page(statement: Statement, total: int | None) -> list[_Ranked]:
-    search = statement.search
-    columns, order = _columns_and_order(statement)
-    if search.sort == "distance" and search.centre:
-        # The nearest lie in a small circle: measure that, and widen it only if it holds too few.
-        widest = WHOLE_EARTH_M if search.radius is None else search.radius
-        needed = search.offset + search.limit
-        radius = widest * sqrt(2 * needed / total) if total and search.radius else _FIRST_CIRCLE_M
-        while radius < widest:
-            rows = statement.run(columns, int(radius), order)
-            if len(rows) == search.limit:
-                return [_Ranked(*row) for row in rows]
-            radius = max(radius * (3 if rows else 6), 10)
-    return [_Ranked(*row) for row in statement.run(columns, search.radius, order)]
-
-
-def _page_and_total(statement: Statement) -> tuple[list[_Ranked], int | None]:
-    search = statement.search
-    if search.wanted and search.sort != "distance" and search.radius and not search.offset:
-        # Words match few places, so one pass both ranks and counts.
-        columns, order = _columns_and_order(statement)
-        rows = statement.run(f"count(*) over (), {columns}", search.radius, order)
-        total = max((count for count, *_ in rows), default=0)
-        return [_Ranked(*ranked) for _, *ranked in rows], total
-    total = _count(statement) if search.counted else None
-    if total is not None and total <= search.offset:
-        return [], total
-    return _page(statement, total), total
-
-
-def _hits(db: sqlite3.Connection, matches: Sequence[_Ranked], frozen_at: float | None) -> list[Hit]:
+def _hits(db: sqlite3.Connection, matches: Sequence[Ranked], frozen_at: float | None) -> list[Hit]:
     """Read the details of matches. `frozen_at` stands for the time of every status, where none ages."""
     if not matches:
         return []
     by_key = {(match.source, match.id): match for match in matches}
     details = db.execute(
-        f"""select p.source, free, free_fast, broken, observed_at, live, attribution, updated_at,
+        f"""select p.source, p.site, free, free_fast, broken, observed_at, live, attribution, updated_at,
         {place_columns("p")}
-        from (values {", ".join(["(?, ?)"] * len(by_key))}) k
-        cross join places p on p.source = k.column1 and p.id = k.column2
+        from json_each(?) k
+        cross join places p
+            on p.source = json_extract(k.value, '$[0]') and p.id = json_extract(k.value, '$[1]')
         left join status s on s.source = p.source and s.id = p.id
         left join sources on sources.name = p.source""",
-        [part for key in by_key for part in key],
+        [json.dumps(list(by_key))],
     )
     hits = []
-    for source, free, free_fast, broken, at, live, attribution, updated_at, *fields in details:
+    for source, site, free, free_fast, broken, at, live, attribution, updated_at, *fields in details:
         place = Place(*fields)
         match = by_key[source, place.id]
         status = None if at is None else Status(free, free_fast, bool(broken), frozen_at or at)
         meter = None if match.meter is None else int(match.meter)
         credit = attribution or place.credit
-        hits.append(Hit(place, source, meter, match.rank, status, bool(live), credit, updated_at))
+        hits.append(
+            Hit(
+                place, source, meter, match.rank, status, bool(live), credit, updated_at, site, match.put_last
+            )
+        )
     return sorted(hits, key=Hit.order)
+
+
+def _frozen_at(search: Search) -> float | None:
+    return search.now if search.stale_after is None else None
+
+
+def _whole_site(db: sqlite3.Connection, hit: Hit, search: Search) -> Hit:
+    if hit.site is None:
+        return hit
+    keys = db.execute(
+        f"""select q.source, q.id from places p cross join places q on q.kind = p.kind
+        and {beside_sql("q", "p", 2 * sites.SITE_M + 1)}
+        and q.site = p.site and +q.id != p.id and not q.hidden
+        where p.source = ? and p.id = ?""",
+        (hit.source, hit.place.id),
+    )
+    others = _hits(db, [Ranked(source, id_) for source, id_ in keys], _frozen_at(search))
+    place, status = sites.as_one([(post.place, post.status) for post in (hit, *others)], search.fresh_since)
+    return hit._replace(place=place, status=status, live=any(post.live for post in (hit, *others)))
 
 
 def find(db: sqlite3.Connection, search: Search) -> Found:
     """One page of the matches, and how many there are."""
     with transaction(db, "deferred"):  # the count and the page see one state, whatever an import does
-        matches, total = _page_and_total(Statement(db, search))
-        return Found(total, _hits(db, matches, search.now if search.stale_after is None else None))
+        matches, total = page_and_total(Statement(db, search))
+        hits = _hits(db, matches, _frozen_at(search))
+        return Found(total, [_whole_site(db, hit, search) for hit in hits] if search.by_site else hits)
 
 
-def fetch(db: sqlite3.Connection, key: Key, frozen_at: float | None = None) -> Hit | None:
-    return next(iter(_hits(db, [_Ranked(*key, None, 0)], frozen_at)), None)
+def fetch(db: sqlite3.Connection, keys: Sequence[Key], search: Search) -> list[Hit]:
+    """Those of the places that are still there, each with the other posts of its site."""
+    return [
+        _whole_site(db, hit, search) for hit in _hits(db, [Ranked(*key) for key in keys], _frozen_at(search))
+    ]
+
+
+def can_rank(db: sqlite3.Connection, search: Search) -> bool:
+    """Whether any match has what the order goes by."""
+    statement = Statement(db, search)
+    return bool(statement.run("1", search.radius, f"and {statement.rank} not null limit 1"))
 
 
 def categories(db: sqlite3.Connection, search: Search) -> dict[str, int]:
@@ -155,6 +134,11 @@ def nearest_names(db: sqlite3.Connection, around: Search) -> list[str]:
     return list(dict.fromkeys(filter(None, texts)))
 
 
+def nearest_named(db: sqlite3.Connection, around: Search) -> list[Named]:
+    rows = first_rows(Statement(db, around), "p.name")
+    return [Named((source, id_), name) for source, id_, _, _, name in rows if name]
+
+
 def named(db: sqlite3.Connection, name_key: str, around: Search, limit: int) -> list[Hit]:
     """Places whose name is, starts with, or (around the centre) holds the words. Nearest first."""
     statement = Statement(db, around)
@@ -176,4 +160,15 @@ def named(db: sqlite3.Connection, name_key: str, around: Search, limit: int) -> 
     for kind in kinds_to_scan:
         holding = Statement(db, replace(around, kind=kind, wanted=[name_key]))
         rows += holding.run(columns, around.radius, f"order by meter, p.id limit {limit}")
-    return _hits(db, [_Ranked(*row) for row in rows], None)
+    return _hits(db, [Ranked(*row) for row in rows], None)
+
+
+def addressed(db: sqlite3.Connection, part: str, around: Search, limit: int) -> list[Point]:
+    """Where the chargers and restaurants are whose folded address holds a text."""
+    points = []
+    kinds: tuple[Kind, ...] = ("charger", "restaurant")
+    for kind in kinds:
+        statement = Statement(db, replace(around, kind=kind))
+        holding = f"and instr(p.address_key, {statement.bind(part)}) limit {limit}"
+        points += [Point(*row) for row in statement.run("p.lat, p.lng", around.radius, holding)]
+    return points

@@ -4,7 +4,7 @@ import sqlite3
 from typing import NamedTuple
 
 from data.errors import NearbyError
-from data.store import status, twins
+from data.store import sites, status, twins
 from data.store.database import transaction
 
 
@@ -100,6 +100,7 @@ def undo(db: sqlite3.Connection, now: float) -> str:
         db.execute("insert or ignore into status select * from undo_status")
         status.follow_moves(db, source, "undo_ids")
         twins.rematch(db, source, "undo_ids")
+        sites.regroup(db, source)
         if was_new and not db.execute("select 1 from places where source = ?", [source]).fetchone():
             db.execute("delete from sources where name = ?", [source])
         else:

@@ -8,18 +8,27 @@ null, so the places that cannot be judged can be asked for apart.
 import json
 import sqlite3
 from collections.abc import Callable, Sequence
+from datetime import datetime
+from functools import cached_property
 from math import cos, radians
 from typing import Any
 
-from data.hours import is_open
-from data.sphere import EARTH_M, Point, bands, strips
-from data.store.criteria import Search
-from data.store.geometry import WHOLE_EARTH_M, beside_sql, haversine_of, haversine_sql
+from data.features import ALWAYS_OPEN, cuisine_mark, entry
+from data.hours import is_always_open, is_open, is_open_at, local_time
+from data.rates import price_at
+from data.sphere import Point, bands, midpoint, strips
+from data.store.criteria import Search, Trip
+from data.store.geometry import WHOLE_EARTH_M, beside_sql, haversine_of, haversine_sql, metres_sql
+
+HoursJudge = Callable[[str | None, str], bool | None]  # of a text of hours, in a time zone
 
 UNRANKED = "0"
 _STRIPS_UP_TO_M = 60_000
+_TRIP_STRIPS_UP_TO_M = 1_000_000
 _HAVERSINE = haversine_sql("p.lat", "p.lng", ":lat", ":lng", ":narrowing")
-_METRES = f"{2 * EARTH_M} * asin(sqrt(min(1, {_HAVERSINE})))"
+_METRES = metres_sql(_HAVERSINE)
+_METRES_TO_END = metres_sql(haversine_sql("p.lat", "p.lng", ":end_lat", ":end_lng", ":end_narrowing"))
+_DETOUR = f"round({_METRES} + {_METRES_TO_END} - :trip_length)"
 _STRIPS = """strips(band, west, east, sure_west, sure_east) as materialized (
     select json_extract(value, '$[0]'), json_extract(value, '$[1]'), json_extract(value, '$[2]'),
            json_extract(value, '$[3]'), json_extract(value, '$[4]') from json_each(:strips))"""
@@ -34,9 +43,13 @@ class Statement:
         self.tables: list[str] = []
         self.joins = ""
         self.filter = "1"  # while the tests are being made, one of which runs the statement
-        self._strips: dict[float, str] = {}
+        self._strips: dict[tuple[Point, float], str] = {}
         if search.centre:
             self.values |= search.centre._asdict() | {"narrowing": cos(radians(search.centre.lat))}
+        if search.trip:
+            end = search.trip.end
+            self.values |= {"end_lat": end.lat, "end_lng": end.lng, "end_narrowing": cos(radians(end.lat))}
+            self.values["trip_length"] = search.trip.length
         self.group_test = self._group_test()
         passes = f"({' and '.join(self._tests()) or 1})"
         self.filter = f"{passes} is null" if search.unknown else passes
@@ -67,25 +80,32 @@ class Statement:
     def _mentions(self, needles: Sequence[str]) -> str:
         return "(" + " or ".join(f"instr(p.terms, {self.bind(needle)})" for needle in needles) + ")"
 
-    def _open_in(self, zone: str, texts: list[str]) -> str:
+    def _hours_test_in(self, zone: str, texts: list[str], judge: HoursJudge) -> str:
+        verdicts = {hours: judge(hours, zone) for hours in texts}
+
         def hours_are(state: bool) -> str:
-            chosen = [hours for hours in texts if is_open(hours, zone, self.search.now) is state]
+            chosen = [hours for hours, verdict in verdicts.items() if verdict is state]
             return f"p.hours in (select value from json_each({self.bind(json.dumps(chosen))}))"
 
-        # Closed and unknown need telling apart only where the unknown are asked for.
-        closed = f"when {hours_are(False)} then 0" if self.search.unknown else ""
-        return f"case when {hours_are(True)} then 1 {closed} end"
+        # Most searches need not tell false from unknown, and are spared the second look.
+        tells_apart = self.search.unknown or self.search.unusable == "closed_left_out"
+        fails = f"when {hours_are(False)} then 0" if tells_apart else ""
+        return f"case when {hours_are(True)} then 1 {fails} end"
 
-    def _open_test(self) -> str:
-        """Judged once for each distinct text of hours."""
+    @cached_property
+    def _hours_and_zones(self) -> tuple[list[str], list[str]]:
         distinct = "json_group_array(distinct p.hours), json_group_array(distinct p.zone)"
-        (row,) = self.run(distinct, self.search.radius)
-        texts, zones = map(json.loads, row)
+        ((texts, zones),) = self.run(distinct, self.search.radius)
+        return json.loads(texts), json.loads(zones)
+
+    def _hours_test(self, judge: HoursJudge) -> str:
+        """Judged once for each distinct text of hours."""
+        texts, zones = self._hours_and_zones
         if not zones:
             return "null"
         if len(zones) == 1:
-            return self._open_in(zones[0], texts)
-        by_zone = [f"when {self.bind(zone)} then {self._open_in(zone, texts)}" for zone in zones]
+            return self._hours_test_in(zones[0], texts, judge)
+        by_zone = [f"when {self.bind(zone)} then {self._hours_test_in(zone, texts, judge)}" for zone in zones]
         return f"case p.zone {' '.join(by_zone)} end"
 
     def _plug_test(self) -> str:
@@ -97,30 +117,88 @@ class Statement:
     def _vacancy_test(self) -> str:
         search = self.search
         free = {None: "free", True: "coalesce(free_fast, free)", False: "free - coalesce(free_fast, 0)"}
-        since = 0 if search.stale_after is None else search.now - search.stale_after
+        return self.of_fresh_status(f"{free[search.dc]} > 0")
+
+    def of_fresh_status(self, column: str) -> str:
         return (
-            f"(select {free[search.dc]} > 0 from status s indexed by status_by_spot"
+            f"(select {column} from status s indexed by status_by_spot"
             " where (s.band, s.lng, s.source, s.id) = (p.band, p.lng, p.source, p.id)"
-            f" and observed_at >= {self.bind(since)})"
+            f" and observed_at >= {self.bind(self.search.fresh_since)})"
         )
+
+    def _feature_test(self, name: str) -> str:
+        if name == ALWAYS_OPEN:
+            return self._hours_test(lambda hours, zone: is_always_open(hours, zone, self.search.now))
+        has, lacks = (f"instr(p.features, {self.bind(entry(name, present))})" for present in (True, False))
+        mark = cuisine_mark(name)
+        by_cuisine = f"when {self._mentions([mark])} then 1" if mark else ""
+        return f"case when {has} then 1 when {lacks} then 0 {by_cuisine} end"
+
+    def _skip_test(self) -> str:
+        """The other posts of a site go with the one that is skipped."""
+        keys = ", ".join(f"({self.bind(source)}, {self.bind(id_)})" for source, id_ in self.search.skipped)
+        sites = f"select site from (values {keys}) k cross join places on (source, id) = (column1, column2)"
+        return f"(p.source, p.id) not in (values {keys}) and (p.site in ({sites})) is not 1"
+
+    @cached_property
+    def price(self) -> str:
+        """The price in force, as a column. It is worked out once for each distinct set of bands."""
+        search = self.search
+        if search.kind != "charger":
+            return "p.price"
+        banded = self.run(
+            "distinct p.rates, p.zone", search.radius, "and p.rates not null and p.price is null"
+        )
+        if not banded:
+            return "p.price"
+        prices = [
+            (rates, zone, price_at(rates, search.price_at or local_time(zone, search.now)))
+            for rates, zone in banded
+        ]
+        self.tables.append(self._table("in_force", ("rates", "zone", "price"), prices))
+        self.joins += " left join in_force on in_force.rates = p.rates and in_force.zone = p.zone"
+        return "coalesce(p.price, in_force.price)"
+
+    def _table(self, name: str, columns: Sequence[str], rows: Sequence[object]) -> str:
+        cells = ", ".join(f"json_extract(value, '$[{index}]')" for index in range(len(columns)))
+        listed = f"json_each({self.bind(json.dumps(rows))})"
+        return f"{name}({', '.join(columns)}) as materialized (select {cells} from {listed})"
+
+    def _time_tests(self) -> list[str]:
+        search, tests = self.search, []
+        moment: datetime | None = search.open_at
+
+        def now(hours: str | None, zone: str) -> bool | None:
+            return is_open(hours, zone, search.now)
+
+        if search.open_now:
+            tests.append(self._hours_test(now))
+        if moment:
+            tests.append(self._hours_test(lambda hours, _: is_open_at(hours, moment)))
+        if search.unusable == "closed_left_out" and not tests:
+            tests.append(f"({self._hours_test(now)}) is not 0")
+        return tests
 
     def _tests(self) -> list[str]:
         search, tests = self.search, []
-        for column, bound in (
-            ("rating >=", search.min_rating),
-            ("price >=", search.price_min),
-            ("price <=", search.price_max),
-        ):
+        if search.min_rating is not None:
+            tests.append(f"p.rating >= {self.bind(search.min_rating)}")
+        for comparison, bound in ((">=", search.price_min), ("<=", search.price_max)):
             if bound is not None:
-                tests.append(f"p.{column} {self.bind(bound)}")
+                tests.append(f"{self.price} {comparison} {self.bind(bound)}")
         if self.group_test:
             tests.append(self._plug_test())
-        if search.open_now:
-            tests.append(self._open_test())
+        tests += self._time_tests()
+        for name, wanted in search.features.items():
+            tests.append(self._feature_test(name) if wanted else f"({self._feature_test(name)}) is not 1")
+        if search.skipped:
+            tests.append(self._skip_test())
         if search.wanted:
             tests.append(self._mentions(search.wanted))
         if search.unwanted:
             tests.append(f"not {self._mentions(search.unwanted)}")
+        if search.trip:
+            tests.append(f"{_DETOUR} <= {search.trip.longest_detour}")
         if search.vacant:
             tests.append(self._vacancy_test())
         if search.food_within:
@@ -134,16 +212,15 @@ class Statement:
         """Driving plus charging. The charge is worked out once for each distinct power."""
         powers = self.db.execute("select distinct dc, kw from plug_groups").fetchall()
         minutes = [(dc, kw, minutes_at(None if dc is None else bool(dc), kw)) for dc, kw in powers]
+        self.tables.append(self._table("times", ("is_dc", "at_kw", "minutes"), minutes))
         self.tables.append(
-            "times(is_dc, at_kw, minutes) as materialized (select json_extract(value, '$[0]'),"
-            " json_extract(value, '$[1]'), json_extract(value, '$[2]')"
-            f" from json_each({self.bind(json.dumps(minutes))})),"
-            " quickest as materialized (select plugs, min(minutes) as minutes from plug_groups"
+            "quickest as materialized (select plugs, min(minutes) as minutes from plug_groups"
             f" join times on dc is is_dc and kw is at_kw {groups} group by plugs)"
         )
-        self.joins = "left join quickest on quickest.plugs = p.plugs"
+        self.joins += " left join quickest on quickest.plugs = p.plugs"
         return f"quickest.minutes + {self.metres} / {float(self.search.metres_per_minute)}"
 
+    @cached_property
     def rank(self) -> str:
         """What the order goes by before distance, as a column; lower comes first."""
         search = self.search
@@ -152,7 +229,22 @@ class Statement:
             return f"(select -max(kw) from plug_groups g {groups} and g.plugs = p.plugs)"
         if search.sort == "soonest" and search.charging_minutes:
             return self._minutes_to_finish(search.charging_minutes, groups)
-        return {"rating": "-p.rating", "price": "p.price"}.get(search.sort, UNRANKED)
+        if search.sort == "price":
+            return self.price
+        return {"rating": "-p.rating", "detour": _DETOUR}.get(search.sort, UNRANKED)
+
+    def _strips_of(self, centre: Point, radius: float) -> str:
+        if (centre, radius) not in self._strips:
+            self._strips[centre, radius] = json.dumps(strips(centre, radius))
+        self.values["strips"] = self._strips[centre, radius]
+        return "strips cross join places p on p.band = strips.band and p.lng between west and east"
+
+    def _around_trip(self, trip: Trip) -> tuple[list[str], str, str]:
+        """All that is on the way lies in one circle, about the middle of the trip."""
+        radius = (trip.length + trip.longest_detour) / 2 + 1
+        if radius > _TRIP_STRIPS_UP_TO_M:
+            return [], "places p", "1"
+        return [_STRIPS], self._strips_of(midpoint(*trip), radius), "1"
 
     def _circle(self, centre: Point, radius: float) -> tuple[list[str], str, str]:
         """The tables, the source and the test that keep to a circle."""
@@ -161,10 +253,7 @@ class Statement:
         if radius > _STRIPS_UP_TO_M:
             covered = bands(centre, reach)
             return [], "places p", f"p.band between {covered[0]} and {covered[-1]} and {_HAVERSINE} < :reach"
-        if radius not in self._strips:
-            self._strips[radius] = json.dumps(strips(centre, reach))
-        self.values["strips"] = self._strips[radius]
-        source = "strips cross join places p on p.band = strips.band and p.lng between west and east"
+        source = self._strips_of(centre, reach)
         return [_STRIPS], source, f"(p.lng between sure_west and sure_east or {_HAVERSINE} < :reach)"
 
     def run(self, columns: str, radius: float | None, tail: str = "") -> list[Any]:
@@ -172,6 +261,8 @@ class Statement:
         search = self.search
         if search.centre and radius is not None and radius < WHOLE_EARTH_M:
             circle_tables, source, inside = self._circle(search.centre, radius)
+        elif search.trip:
+            circle_tables, source, inside = self._around_trip(search.trip)
         else:
             circle_tables, source, inside = [], "places p", "1"
         tables = self.tables + circle_tables

@@ -1,6 +1,7 @@
 import ast
 import json
 import re
+import shlex
 import shutil
 import subprocess
 import sys
@@ -263,10 +264,10 @@ def test_the_python_example_in_the_docs_runs(examples, folder):
 
 @pytest.mark.parametrize("readme", ["README.md", "README.zh.md"])
 def test_the_conversation_in_the_readme_is_the_products(nearby, readme):
-    ((question, answer),) = re.findall(
-        r"```console\n\$ nearby ask --demo (.+?)\n(.*?)```", Path(ROOT, readme).read_text("utf-8"), re.S
+    ((command, answer),) = re.findall(
+        r"```console\n\$ nearby (.+?)\n(.*?)```", Path(ROOT, readme).read_text("utf-8"), re.S
     )
-    assert nearby("ask", "--demo", question.strip('"')).stdout == answer
+    assert nearby(*shlex.split(command)).stdout == answer
 
 
 def test_chinese_arguments_in_an_ascii_locale(nearby):

@@ -28,7 +28,8 @@ async def test_the_founding_question(talk, store):
     assert reply.lines[0] == "空闲 · 快充 · 3 公里内 · 按距离"
     assert "① 955 米 · 西湖文化广场站" in reply.lines
     assert all(
-        part in reply.text for part in ("空闲 2/8（刚刚）", "粗算：最多 40 度", "功率未知", "每分钟 1 度")
+        part in reply.text
+        for part in ("空闲 2/8", "空位更新：刚刚", "粗算：最多 40 度", "功率未知", "每分钟 1 度")
     )
     assert (await talk(FOUNDING)).as_json() == reply.as_json()
     store.load(CHARGERS.replace("快充,,8", "快充,120,8"), "chargers")
@@ -131,7 +132,7 @@ async def test_the_demo_is_labelled_never_stale_and_narrows_with_each_filter(sto
     ("text", "said"),
     [
         ("有包间能看球的川菜", "「看球」没听懂或查不了，未用于筛选"),
-        ("有包间能带狗的川菜", "未采用：包间、可带狗"),
+        ("有包间能带狗的川菜", "川菜 · 包间、可带狗 · 1 公里内"),
         ("Any free chargers?", "I read “free” as vacant"),
         ("有没有免费的充电桩", "价格未知"),
         ("五十公里内的餐厅", "50 公里超出可搜的范围，已改为 5 公里"),
@@ -191,10 +192,13 @@ async def test_full_broken_and_unknown_read_differently(store, open_talk):
     talk = await open_talk()
     await talk.at()
     store.clock.advance(5)
-    assert [line for line in (await talk("充电桩")).lines if line[:1] in "⚪🔴⛔" and line] == [
-        "⚪ 空位未知",
-        "🔴 已满 0（5 分钟前）",
-        "⛔ 故障（5 分钟前）",
+    assert (await talk("充电桩")).lines[1:] == [
+        "共 3 个 · 空位更新：5 分钟前",
+        "① 100 米 · 无状态",
+        "② 200 米 · 满了",
+        "🔴 已满 0",
+        "③ 300 米 · 坏了",
+        "⛔ 故障",
     ]
     reply = await talk("有空位的")
     assert reply.items == [] and "• 100 米 · 无状态 · ⚪ 空位未知" in reply.lines and "🟢" not in reply.text
@@ -203,7 +207,7 @@ async def test_full_broken_and_unknown_read_differently(store, open_talk):
 async def test_is_it_enough(talk, store):
     store.load(CHARGERS.replace("快充,,8", "快充,120,8"), "chargers")
     reply = await talk("60度的电池还剩20%，充四十分钟够不够到80%")
-    assert "需要 36 度" in reply.text and reply.items[0].estimate.enough and "按桩和车" in reply.text
+    assert "需要 36 度" in reply.text and reply.items[0].estimate.enough and "粗算" not in reply.text
     assert "不够 · 约差" in (await talk("充十分钟呢")).text
     assert "勉强" in (await talk("充半小时")).text
 
@@ -224,17 +228,15 @@ async def test_the_car_is_remembered_and_its_charge_expires(talk, store):
     )
     assert "电池 60 度 · 快充最高 90 kW · 国标" in (await talk("我的车60度，最高充90千瓦，国标")).text
     reply = await talk("附近的快充，还剩20%，充20分钟")
-    assert names(reply.items) == ["国标站", "西湖文化广场站"] and "已略去" in reply.text
+    assert names(reply.items) == ["国标站", "西湖文化广场站"] and "国标（你的车）" in reply.lines[0]
     estimate = reply.items[0].estimate
-    assert (estimate.power_kw, estimate.kwh) == (
-        90,
-        30,
-    ) and f"约 ¥{estimate.likely_kwh * 1.5:.0f}" in reply.text
-    assert len((await talk.press("所有接口")).items) == 3
+    assert (estimate.power_kw, estimate.kwh) == (90, 30)
+    assert f"约 ¥{estimate.likely_kwh * 1.5:.0f}" in (await talk.press("①")).text
+    assert len((await talk.press("所有接口", reply)).items) == 3
     store.clock.advance(61)
     assert "soc_now" not in (await talk("充半小时")).query
     assert "Tesla Model 3 RWD · 电池 57 度" in (await talk("/car Model 3")).text
-    assert "什么都没改" in (await talk("/car 老爷车")).text
+    assert "什么都没改" in (await talk("/car 附近")).text
     assert "CCS2" in (await talk("/car 64 kWh 90 kW CCS2")).text
 
 
@@ -286,8 +288,9 @@ async def test_the_detail_view_of_a_restaurant(talk, store):
         "早市",
         "北方向 160 米 · 步行约 2 分钟（按直线估算）",
         "📍 青溪路1号",
-        "川菜 · 30 分钟后打烊",
-        "🕒 06:00-12:30",
+        "川菜",
+        "🕒 12:30 打烊",
+        "每天 06:00–12:30",
         "☎ 0571-1",
         "",
         "数据：list · © 某某 · 刚刚更新",

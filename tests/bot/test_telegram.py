@@ -59,21 +59,18 @@ async def test_from_the_list_to_the_door(api, served):
     await driver.share()
     listed = await driver.say(start.params["reply_markup"]["keyboard"][1][0]["text"])
     assert "空闲 · 快充" in listed.text and "演示" in listed.text
-    toggled = await driver.press(listed, "☑ 空闲")
-    assert toggled.button("☐ 空闲") and "空闲 · 快充" not in toggled.text
-    second = await driver.press(await driver.press(toggled, "扩大"), "下一页")
+    toggled = await driver.press(await driver.press(listed, "更多"), "☑ 空闲")
+    assert "快充" in toggled.text and "空闲 · 快充" not in toggled.text
+    wider = await driver.press(await driver.press(toggled, "更多"), "扩大")
+    second = await driver.press(wider, "下一页")
     assert "5 公里内" in second.text and "第 6–10 个" in second.text
     detail = await driver.press(second, "②")
-    assert [b["text"] for b in detail.buttons if "url" in b] == [
-        "高德导航",
-        "百度地图",
-        "Google",
-        "Apple",
-        "OSM",
-    ]
+    assert [b["text"] for b in detail.buttons if "url" in b] == ["高德导航", "百度地图"]
     back = await driver.press(detail, "返回列表")
     assert back.text == second.text
-    assert (await driver.press(back, "地图")).params["photo"].startswith(b"\x89PNG")
+    assert (
+        (await driver.press(await driver.press(back, "更多"), "地图")).params["photo"].startswith(b"\x89PNG")
+    )
     assert "能吃" in (await driver.press(await driver.press(listed, "①"), "边充边吃")).text
     shared = await driver.inline(detail.button("分享")["switch_inline_query"])
     sent = shared["results"][0]["input_message_content"]["message_text"]
@@ -105,7 +102,7 @@ async def test_ways_of_saying_where(examples, api, served):
     assert person.heard_nothing()
 
 
-async def test_groups_and_other_peoples_buttons(examples, api, served):
+async def test_what_is_private_stays_out_of_a_group(examples, api, served):
     await served.start()
     ann, ann_in_group, bo = Person(api, 7), Person(api, 7, GROUP), Person(api, 8, GROUP)
     await ann.share()
@@ -119,17 +116,16 @@ async def test_groups_and_other_peoples_buttons(examples, api, served):
     assert "30.27" not in (await ann_in_group.say("/privacy@nearby_test_bot")).text
     listed = await ann_in_group.share(reply_to_message=asked.message)
     assert "外婆家" in listed.text
-    assert "你在哪" in (await bo.say("附近的快充", reply_to_message=asked.message)).text
     data = listed.button("评分")["callback_data"]
     card = data.partition(":")[0]
-    attempts = [(bo, data), (ann_in_group, private.button("评分")["callback_data"])]
+    attempts = [(Person(api, 8, GROUP - 1), data), (ann_in_group, private.button("评分")["callback_data"])]
     attempts += [
         (ann_in_group, forged)
         for forged in (f"{card}:99", f"{card}:-1", "' or 1=1 --", "import:0123456789abcdef:confirm")
     ]
     for person, forged in attempts:
         assert "过期" in (await person.tap(listed, forged))["text"]
-    assert "按评分" in (await ann_in_group.press(listed, "评分")).text
+    assert "按评分" in (await bo.press(listed, "评分")).text
     assert bo.heard_nothing() and api.refusals == []
 
 

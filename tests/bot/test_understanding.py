@@ -117,30 +117,30 @@ async def test_a_trim_is_not_taken_for_another(talk):
 @pytest.mark.parametrize(
     ("text", "slot", "value", "said"),
     [
-        ("明天营业的餐厅", "open_at", "2026-03-05T12:00", "03-05 12:00"),
-        ("restaurants open tomorrow", "open_at", "2026-03-05T12:00", "03-05 12:00"),
-        ("restaurants open late", "open_at", "2026-03-04T23:00", "03-04 23:00"),
-        ("restaurants open at 22:00", "open_at", "2026-03-04T22:00", "03-04 22:00"),
+        ("明天营业的餐厅", "open_at", "2026-03-05T12:00", "明天 12:00 营业"),
+        ("restaurants open tomorrow", "open_at", "2026-03-05T12:00", "open tomorrow at 12 pm"),
+        ("restaurants open late", "open_at", "2026-03-04T23:00", "open today at 11 pm"),
+        ("restaurants open at 22:00", "open_at", "2026-03-04T22:00", "open today at 10 pm"),
         ("24小时的充电站", "features", {"always_open": True}, "24 小时营业"),
         ("不要地下的快充", "features", {"underground": False}, "不要地下"),
-        ("表显续航还有70公里", "range_km", 70, "70"),
-        ("I have 30 miles of range left", "range_km", 48.27, "48.27"),
-        ("充50块钱", "budget", 50, "50"),
-        ("去黄龙的路上找个快充", "to", "黄龙", "黄龙"),
-        ("四个人吃饭", "party", 4, "4"),
+        ("表显续航还有70公里", "range_km", 70, "续航 70 公里"),
+        ("I have 30 miles of range left", "range_km", 48.27, "48.3 km of range"),
+        ("充50块钱", "budget", 50, "预算 50"),
+        ("去黄龙的路上找个快充", "to", "黄龙", "去黄龙体育中心顺路"),
+        ("四个人吃饭", "party", 4, "4 人"),
     ],
 )
-async def test_a_slot_that_no_search_uses_is_kept_and_said_not_to_be_applied(talk, text, slot, value, said):
+async def test_a_figure_or_a_time_goes_to_its_own_slot_and_is_shown(talk, text, slot, value, said):
     reply = await talk(text)
-    opening = words_for(reply.language).entries["not_applied"].partition("{")[0]
-    assert reply.query[slot] == value and reply.lines[0].startswith(opening) and said in reply.lines[0]
-    assert reply.items and reply.query.keys().isdisjoint({"open_now", "near", "charge_minutes", "need_km"})
+    assert reply.query[slot] == value and said in reply.lines[0]
+    assert reply.query.keys().isdisjoint({"open_now", "near", "charge_minutes", "need_km"})
 
 
 async def test_times_follow_the_one_in_force_and_the_places_clock(talk):
     await talk("明天晚上七点营业的餐厅")
     assert (await talk("周六呢")).query["open_at"] == "2026-03-07T19:00"
-    reply = await talk("中午营业的")
+    assert (await talk("中午营业的")).query["open_at"] == "2026-03-07T12:00"
+    reply = await talk("今天中午营业的")
     assert reply.query["open_now"] and "open_at" not in reply.query
 
 
@@ -171,15 +171,15 @@ async def test_ordinary_words_are_no_names_and_names_are_not_dropped(talk, text,
     assert (reply.act, reply.query.get("wants"), reply.query.get("near")) == ("list", wants, None)
 
 
-async def test_a_question_about_a_place_gets_its_card_and_leaves_the_search(talk):
+async def test_a_question_about_a_place_is_answered_and_leaves_the_search(talk):
     listed = await talk("附近有什么吃的")
-    for text, name in (
-        ("第二家电话多少", "夜猫烧烤"),
-        ("地址呢", "夜猫烧烤"),
-        ("寿司那家几点关门", "小松寿司"),
+    for text, act, name in (
+        ("第二家电话多少", "answer", "夜猫烧烤"),
+        ("地址呢", "unknown", "夜猫烧烤"),
+        ("寿司那家人均多少", "answer", "小松寿司"),
     ):
         reply = await talk(text)
-        assert (reply.act, names(reply.items), reply.query) == ("detail", [name], listed.query), text
+        assert (reply.act, names(reply.items), reply.query) == (act, [name], listed.query), text
     chargers = await talk("快充")
     assert (await talk("how many stalls")).query == chargers.query
 
@@ -292,10 +292,9 @@ async def test_what_is_fine_too_is_let_in_and_nothing_else_is_put_out(talk):
         "is the Model Y any good",
         "my old car was a Model 3",
         "如果我开的是Model Y呢",
-        "I drive a Bolt",
     ],
 )
-async def test_a_car_that_is_only_mentioned_or_is_unknown_is_not_saved(talk, text):
+async def test_a_car_that_is_only_mentioned_is_not_saved(talk, text):
     reply = await talk(text)
     assert reply.act == "not_understood" and (await talk("/car")).text == words_for(reply.language)("no_car")
 
@@ -344,8 +343,8 @@ async def test_a_choice_of_place_can_come_with_a_search_and_expires_with_the_pos
 @pytest.mark.parametrize(
     ("text", "said"),
     [
-        ("the second one open tomorrow at 7pm", "the time"),
-        ("the first one, but farther", "the change to the search"),
+        ("navigate to the second one, tomorrow at 7pm", "the time"),
+        ("navigate to the first one, but farther", "the change to the search"),
         ("第一个有空位了提醒我，要150千瓦以上", "功率 150"),
         ("save as home and find sushi", "looking for sushi"),
         ("/car 60度 附近500米", "500"),

@@ -220,7 +220,8 @@ class Person:
     async def tap(self, sent, data):
         """The answer to the callback query itself."""
         id_ = str(self.api.next_id())
-        query = {"id": id_, "from": self.user, "chat_instance": "1", "data": data, "message": sent.message}
+        message = sent.message | {"chat": chat_of(self.chat)}
+        query = {"id": id_, "from": self.user, "chat_instance": "1", "data": data, "message": message}
         self.api.push(callback_query=query)
         return await asyncio.wait_for(self.api.answers[id_], 30)
 

@@ -1,0 +1,168 @@
+"""Questions about places: a fact, a comparison, a choice, or whether the car can get there."""
+
+from collections.abc import Sequence
+from datetime import datetime
+
+from bot.dialogue.acts import AskAbout, Reference, Refine
+from bot.dialogue.centre import ask_for_location, far_end
+from bot.dialogue.outcomes import (
+    Answered,
+    AskFact,
+    Found,
+    Gone,
+    Moment,
+    Numbered,
+    Outcome,
+    Picked,
+    Ranked,
+    Reason,
+    Way,
+    WayToLandmark,
+)
+from bot.dialogue.place import keys_meant
+from bot.dialogue.ranking import ranked
+from bot.dialogue.reach import range_left
+from bot.dialogue.refining import refined
+from bot.dialogue.searching import PAGE_SIZE, items_for, key_of, search
+from bot.dialogue.state import Asked, AwaitsFact, Query, Question, Spot
+from bot.dialogue.turn import Turn
+from bot.language.meanings import Topic
+from bot.query.kinds import Sort
+from data.hours import local_time
+from data.sphere import Point, metres
+from tools.schemas import Charger, Restaurant
+
+_SORTS: dict[Topic, Sort] = {Topic.PRICE: "price", Topic.RATING: "rating", Topic.POWER: "power"}
+
+
+def moment_of(turn: Turn, question: Question, zone: str) -> Moment:
+    """The time that the question names; or else the search's, or now."""
+    now, when, in_force = local_time(zone, turn.now), question.when, turn.query.open_at
+    if when is None:
+        return Moment(now, datetime.fromisoformat(in_force) if in_force else now)
+    when = when.following(turn.session.asked.question.when if turn.session.asked else None)
+    if when.is_now(now, in_force):
+        return Moment(now, now)
+    at = datetime.fromisoformat(when.next_after(now, in_force))
+    return Moment(now, at, has_hour=when.hour is not None)
+
+
+def _numbered(turn: Turn, item: Found) -> Numbered:
+    shown = turn.session.shown
+    return Numbered(item, shown.index(key_of(item)) if key_of(item) in shown else None)
+
+
+def _way_to(turn: Turn, point: Point) -> Way | None:
+    start = turn.session.position or turn.query.centre
+    return Way(round(metres(start.point, point)), range_left(turn)) if start else None
+
+
+def _ask_for_range(turn: Turn, question: Question) -> AskFact | None:
+    if Topic.REACH not in question.topics or range_left(turn):
+        return None
+    turn.session.awaiting = AwaitsFact(fact="range_km")
+    return AskFact("range_km")
+
+
+def _answered(
+    turn: Turn, query: Query, items: Sequence[Found], question: Question, moment: Moment
+) -> Answered:
+    ways = {key_of(item): _way_to(turn, Point(item.lat, item.lng)) for item in items}
+    places = [_numbered(turn, item) for item in items]
+    return Answered(places, question, moment, query, {key: way for key, way in ways.items() if way})
+
+
+async def _better_elsewhere(
+    turn: Turn, query: Query, best: Found, question: Question, moment: Moment
+) -> Found | None:
+    """Asked which is cheapest of a page, a person also wants to know of a cheaper one on the next."""
+    sort, centre = _SORTS.get(question.topics[0]), query.centre or turn.session.position
+    if sort not in query.traits.sorts or question.opposite or question.when or centre is None:
+        return None
+    first = (await search(turn, query.changed(centre=centre, sort=sort, offset=0), limit=1)).items
+    in_order, sharing = ranked([best, *first], question, moment)
+    return in_order[0] if sharing == 1 and key_of(in_order[0]) not in turn.session.shown else None
+
+
+def _with_charge(turn: Turn, act: AskAbout) -> Query:
+    """The search stays as it is, but for what the sentence says of the charge."""
+    query = turn.query
+    if act.charge.given():
+        page = {"offset": query.offset, "unknown": query.unknown}
+        query = refined(turn, query, Refine(act.charge)).changed(**page)
+    turn.remember(query)
+    return query
+
+
+async def answer(turn: Turn, act: AskAbout) -> Outcome:
+    keys, question, session = keys_meant(turn, act.places), act.question, turn.session
+    if not isinstance(keys, list):
+        return keys
+    query = _with_charge(turn, act)
+    items = await items_for(turn, query, keys)
+    if not items:
+        return Gone(query, keys[0])
+    moment = moment_of(turn, question, items[0].time_zone)
+    session.asked, session.awaiting = Asked(question=question, places=keys), None
+    if len(items) == 1:
+        session.chosen = keys[0]
+    if asking := _ask_for_range(turn, question):
+        return asking
+    if not question.ranks or len(items) == 1:
+        return _answered(turn, query, items, question, moment)
+    in_order, best = ranked(items, question, moment)
+    elsewhere = None
+    if best:
+        session.chosen = key_of(in_order[0])
+        if keys == session.shown and (len(keys) == PAGE_SIZE or query.offset):
+            elsewhere = await _better_elsewhere(turn, query, in_order[0], question, moment)
+    return Ranked(_answered(turn, query, in_order, question, moment), best, elsewhere)
+
+
+async def answer_of_landmark(turn: Turn, name: str, question: Question) -> Outcome:
+    spot = await far_end(turn, name)
+    if not isinstance(spot, Spot):
+        return spot
+    way = _way_to(turn, spot.point)
+    if way is None:
+        return ask_for_location(turn)
+    turn.session.asked, turn.session.awaiting = Asked(question=question, landmark=name), None
+    if Topic.REACH not in question.topics:
+        way = way._replace(range=None)
+    return _ask_for_range(turn, question) or WayToLandmark(spot.name or name, way)
+
+
+def _is_usable(item: Found, query: Query) -> bool:
+    if item.open is False and not query.open_at:
+        return False
+    return not (isinstance(item, Charger) and item.vacancy in ("full", "out_of_order"))
+
+
+def _choice(usable: list[Found], query: Query) -> tuple[Found, Reason]:
+    """An order that the person chose decides. Otherwise a meal goes by rating, and a charge by vacancy."""
+    if len(usable) == 1:
+        return usable[0], Reason.ONLY_ONE
+    if query.sort != "distance":
+        return usable[0], Reason.FIRST_IN_ORDER
+    if rated := [item for item in usable if isinstance(item, Restaurant) and item.rating is not None]:
+        return max(rated, key=lambda item: item.rating or 0), Reason.BEST_RATED
+    if vacant := [item for item in usable if isinstance(item, Charger) and item.vacancy == "vacant"]:
+        return min(vacant, key=lambda item: item.meter or 0), Reason.NEAREST_VACANT
+    return min(usable, key=lambda item: item.meter or 0), Reason.NEAREST
+
+
+async def pick_one(turn: Turn, among: Sequence[Reference]) -> Outcome:
+    keys, query = keys_meant(turn, among), turn.query
+    if not isinstance(keys, list):
+        return keys
+    turn.remember(query)
+    shown = turn.session.shown
+    items = await items_for(
+        turn, query, sorted(keys, key=lambda key: shown.index(key) if key in shown else PAGE_SIZE)
+    )
+    if not items:
+        return Gone(query, keys[0])
+    usable = [item for item in items if _is_usable(item, query)]
+    item, reason = _choice(usable, query) if usable else (items[0], Reason.NONE_USABLE)
+    turn.session.chosen, turn.session.asked = key_of(item), None
+    return Picked(_numbered(turn, item), reason, passed_over=0 < len(usable) < len(items), query=query)

@@ -1,0 +1,116 @@
+"""Which places a sentence points at: by name, by number or by description."""
+
+from bot.dialogue.acts import Reference
+from bot.dialogue.answering import moment_of
+from bot.dialogue.ranking import ranked
+from bot.dialogue.searching import items_for, key_of
+from bot.dialogue.state import Question
+from bot.dialogue.turn import Turn
+from bot.language.meanings import Command, Extreme, Pick, Topic
+from bot.language.mentions import KnownPlace, mentions_in
+from bot.language.reading import Reading
+from bot.language.scanner import Mention
+from bot.language.tokens import Form
+from bot.query.kinds import KINDS
+from data.model import Key
+from tools.locate import places_around, stored_places
+from tools.searching import AMAP_SOURCE, look_up
+
+_NEAREST_KNOWN = 40  # of each kind
+_MOST_LOOKED_UP = 2  # names, each of which costs a look through the places around
+_DESCRIBED = {
+    Extreme.CHEAPEST: Question(topics=(Topic.PRICE,)),
+    Extreme.DEAREST: Question(topics=(Topic.PRICE,), opposite=True),
+    Extreme.NEAREST: Question(topics=(Topic.DISTANCE,)),
+    Extreme.FARTHEST: Question(topics=(Topic.DISTANCE,), opposite=True),
+    Extreme.BEST_RATED: Question(topics=(Topic.RATING,)),
+    Extreme.FASTEST: Question(topics=(Topic.POWER,)),
+}
+
+
+def _names_its_topic(reading: Reading) -> bool:
+    return (
+        bool(reading.asks)
+        or reading.has(Form.WHICH, Form.HOW_MUCH_CHARGE)
+        or reading.command is Command.COMPARE
+    )
+
+
+def _may_name_a_place(turn: Turn, reading: Reading) -> bool:
+    """A whole new search is not about one, and nor is a sentence with no name in it."""
+    stated = reading.stated
+    if _names_its_topic(reading):
+        return True
+    if stated.to or (reading.fresh and not (reading.unparsed or reading.has(Form.BESIDE))):
+        return bool(stated.near) and reading.is_a_question
+    has_a_word = stated.wants or stated.exclude or stated.near
+    if not (has_a_word or reading.unparsed or reading.respelt or reading.has(Form.REFERENT)):
+        return False
+    return bool(turn.session.shown) or reading.is_a_question
+
+
+async def _on_the_page(turn: Turn) -> list[KnownPlace]:
+    session = turn.session
+    keys = [key for key in (*session.shown, session.chosen) if key and key[0] != AMAP_SOURCE]
+    return [
+        KnownPlace(
+            (hit.source, hit.place.id),
+            hit.place.name or "",
+            hit.place.category or hit.place.operator or "",
+            True,
+        )
+        for hit in await look_up(turn.tools, list(dict.fromkeys(keys)))
+    ]
+
+
+async def _off_the_page(turn: Turn, reading: Reading) -> list[KnownPlace]:
+    centre = turn.query.centre or turn.session.position
+    near, places = centre.point if centre else None, []
+    for kind in sorted(KINDS, key=lambda kind: kind != turn.query.kind):
+        around = await places_around(turn.tools, kind, near, _NEAREST_KNOWN) if near else []
+        places += [KnownPlace(key, name, "", False) for key, name in around]
+    names = [*(reading.stated.wants or ()), *(one.name for one in reading.candidates if not one.is_ordinary)]
+    may_be_far = reading.is_a_question or reading.command is Command.GO
+    for name in names[:_MOST_LOOKED_UP] if may_be_far else ():
+        found = sorted(await stored_places(turn.tools, name, near), key=lambda one: one.meter or 0)
+        shops = [one for one in found if one.place.kind != "landmark"]
+        places += [KnownPlace((one.source, one.place.id), one.place.name or "", "", False) for one in shops]
+    return places
+
+
+async def mentions(turn: Turn, text: str, reading: Reading) -> tuple[Mention, ...]:
+    """`reading` is of the words alone."""
+    if not _may_name_a_place(turn, reading):
+        return ()
+    places = await _on_the_page(turn)
+    if reading.unparsed or reading.forms or reading.asks or reading.command:
+        places += await _off_the_page(turn, reading)
+    return mentions_in(text, places, is_a_question=_names_its_topic(reading))
+
+
+def group_meant(turn: Turn, reading: Reading) -> tuple[Key, ...]:
+    """这两家 are those last compared, and so are those of a bare 哪个近; 这几家 are the page."""
+    return tuple(turn.session.shown) if reading.has(Form.WHOLE_PAGE) else _last_compared(turn)
+
+
+def _last_compared(turn: Turn) -> tuple[Key, ...]:
+    asked = turn.session.asked
+    return tuple(asked.places if asked and len(asked.places) > 1 else turn.session.shown)
+
+
+async def _described(turn: Turn, extreme: Extreme) -> Key | None:
+    among = _last_compared(turn)
+    if extreme is Extreme.OTHER:
+        others = [key for key in among if key != (turn.session.chosen or among[0])]
+        return others[0] if others else None
+    items, question = await items_for(turn, turn.query, among), _DESCRIBED[extreme]
+    if not items:
+        return None
+    in_order, best = ranked(items, question, moment_of(turn, question, items[0].time_zone))
+    return key_of(in_order[0]) if best else None
+
+
+async def references(turn: Turn, picks: tuple[Pick, ...]) -> tuple[Reference, ...] | None:
+    """None where a description fits no place."""
+    found = [await _described(turn, pick) if isinstance(pick, Extreme) else pick for pick in picks]
+    return None if None in found else tuple(found)

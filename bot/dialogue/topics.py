@@ -1,0 +1,92 @@
+"""What a question asks for, where the words alone leave that open."""
+
+from bot.dialogue.ranking import RANKABLE
+from bot.dialogue.refinement import ESTIMATES
+from bot.dialogue.state import Question
+from bot.dialogue.turn import Turn
+from bot.language.meanings import Command, Mark, Topic
+from bot.language.reading import Reading
+from bot.language.tokens import Form
+from bot.query.slots import CAR_FACTS, CHARGE_SLOTS
+
+# A narrower topic takes in the wider ones that its words also raise: 停车多少钱 asks for no price a kWh.
+_COVERS = {
+    Topic.PARKING: {Topic.PRICE, Topic.HOURS},
+    Topic.CHEAP_RATE: {Topic.PRICE, Topic.HOURS, Topic.VACANCY},
+    Topic.SERVICE_FEE: {Topic.PRICE},
+    Topic.CHARGE: {Topic.PRICE, Topic.POWER},
+    Topic.REACH: {Topic.DISTANCE, Topic.CHARGE},
+    Topic.VACANCY: {Topic.STALLS},
+}
+# What a topic becomes when only a new time is said: 明天呢.
+_AT_ANOTHER_TIME = {
+    Topic.HOURS: Topic.HOURS,
+    Topic.PRICE: Topic.PRICE,
+    Topic.SERVICE_FEE: Topic.SERVICE_FEE,
+    Topic.CHEAP_RATE: Topic.PRICE,
+}
+_LOWER_IS_BETTER = {Topic.PRICE, Topic.SERVICE_FEE, Topic.DISTANCE}
+
+
+def _implied(turn: Turn, reading: Reading) -> Topic | None:
+    """够不够 and 要多久 may be of the way there, of the hours, or of a charge."""
+    stated = reading.stated.given().keys()
+    if stated & CHARGE_SLOTS:
+        return Topic.CHARGE
+    if "range_km" in stated:
+        return Topic.REACH if reading.is_a_question and not reading.asks else None
+    if reading.command not in ESTIMATES:
+        return None
+    if turn.charge(turn.query).asks_something and Topic.DISTANCE not in reading.asks:
+        return Topic.CHARGE
+    if reading.command is Command.DURATION:
+        return Topic.CHARGE if reading.stated.kind == "charger" else Topic.DISTANCE
+    if reading.when or turn.query.kind == "restaurant":
+        return Topic.HOURS
+    return Topic.REACH if turn.session.range or "soc_now" in stated else Topic.CHARGE
+
+
+def topics_of(turn: Turn, reading: Reading) -> tuple[Topic, ...]:
+    topics = [*reading.asks, *filter(None, [_implied(turn, reading)])]
+    is_of_a_car = turn.session.range or turn.session.soc or reading.stated.given().keys() & CAR_FACTS
+    if turn.query.kind == "restaurant" and not is_of_a_car:
+        topics = [Topic.DISTANCE if topic is Topic.REACH else topic for topic in topics]
+    covered = {wider for topic in topics for wider in _COVERS.get(topic, ())}
+    return tuple(dict.fromkeys(topic for topic in topics if topic not in covered))
+
+
+def _is_opposite(reading: Reading, topics: tuple[Topic, ...]) -> bool:
+    worse = Mark.LOWER if _LOWER_IS_BETTER.isdisjoint(topics) else Mark.HIGHER
+    return Mark.OPPOSITE in reading.marks or worse in reading.marks
+
+
+def _leaning_on(last: Question, reading: Reading) -> Question | None:
+    if reading.when:
+        timed = tuple(dict.fromkeys(_AT_ANOTHER_TIME[one] for one in last.topics if one in _AT_ANOTHER_TIME))
+        return last.model_copy(update={"topics": timed, "when": reading.when}) if timed else None
+    asks_the_same = reading.picks and reading.has(Form.FOLLOW_UP, Form.QUESTION) and not reading.unparsed
+    return last if asks_the_same and last.topics and not reading.changes_the_search else None
+
+
+def question_of(turn: Turn, reading: Reading) -> Question | None:
+    """What is asked outright, or else what was asked last: 那第二家呢, 明天呢."""
+    topics, asked = topics_of(turn, reading), turn.session.asked
+    if not topics and asked and (again := _leaning_on(asked.question, reading)):
+        return again
+    if not topics and reading.when:
+        topics = (Topic.HOURS,)
+    if not topics:
+        return None
+    return Question(
+        topics=topics,
+        features=reading.asked_features,
+        when=reading.when,
+        opposite=_is_opposite(reading, topics),
+        of_closing=Mark.CLOSING in reading.marks,
+    )
+
+
+def as_a_ranking(question: Question) -> Question:
+    """By the one topic, if it has any by which places can be ranked."""
+    by = [topic for topic in RANKABLE if topic in question.topics]
+    return question.model_copy(update={"topics": tuple(by[:1]), "ranks": True}) if by else question

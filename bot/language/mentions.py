@@ -1,0 +1,126 @@
+"""Finds where a sentence names places that are really there. People say part of a name: 听雨桥, riverbend."""
+
+import re
+from collections.abc import Iterator, Sequence
+from difflib import SequenceMatcher
+from typing import NamedTuple
+
+from bot.language.lexicon import ATOM, plain
+from bot.language.ordinary import is_ordinary
+from bot.language.scanner import Mention, scan
+from bot.language.spelling import nearest_word
+from bot.language.tokens import Tag, Token, tag_set
+from data.cuisines import marks_for, needles
+from data.model import Key
+from data.text import fold, is_han, words
+
+_BRANCH = re.compile(r"\s*\(.*\)$")
+_DESCRIBING = tag_set(Tag.FOOD, Tag.SHOP, Tag.OPERATOR)
+_NAMELESS = tag_set(Tag.PARTICLE, Tag.FRAME, Tag.EDGE, Tag.QUANTITY, "kind=*")
+_LONGEST_TEXT = 200
+
+
+class KnownPlace(NamedTuple):
+    key: Key
+    name: str
+    sort: str  # its cuisines or its operator
+    is_shown: bool
+
+
+class _Word(NamedTuple):
+    start: int
+    end: int
+    spelling: str
+
+
+class _Found(NamedTuple):
+    mention: Mention
+    is_firm: bool  # it could hardly be anything but this place's name
+
+
+def _words_of(folded: str) -> list[_Word]:
+    """In Chinese, each character."""
+    atoms = (atom for atom in ATOM.finditer(folded) if atom[0][0].isalnum())
+    return [_Word(atom.start(), atom.end(), plain(atom[0])) for atom in atoms]
+
+
+class _Finder:
+    def __init__(self, text: str) -> None:
+        self.folded = fold(text)
+        self.words = _words_of(self.folded)
+        self.spellings = [word.spelling for word in self.words]
+        self.tokens = scan(self.folded)
+
+    def _tokens_in(self, start: int, end: int) -> list[Token]:
+        return [token for token in self.tokens if token.start < end and start < token.end]
+
+    def _judged(self, place: KnownPlace, start: int, end: int, *, leads: bool) -> _Found | None:
+        """`leads`: it is the start of the name."""
+        part, tokens = self.folded[start:end], self._tokens_in(start, end)
+        mention = Mention(start, end, place.key)
+        if words(part) == words(_BRANCH.sub("", fold(place.name))):
+            is_grammar = len(tokens) == 1 and Tag.NAME not in tokens[0].tags
+            return _Found(mention, is_firm=not is_grammar)
+        is_unlisted = any(token.has(tag_set(Tag.UNKNOWN, Tag.PLACE)) for token in tokens)
+        if len(part) < 2 or not (place.is_shown or (leads and is_unlisted)):
+            return None
+        if is_unlisted:
+            return _Found(
+                mention, is_firm=not is_ordinary(part) or (leads and (place.is_shown or " " in part))
+            )
+        splits_a_word = tokens[0].start < start or end < tokens[-1].end
+        return (
+            None if splits_a_word or all(t.has(_NAMELESS) for t in tokens) else _Found(mention, is_firm=False)
+        )
+
+    def by_name(self, place: KnownPlace) -> Iterator[_Found]:
+        name = [word.spelling for word in _words_of(fold(place.name))]
+        if set(name).isdisjoint(self.spellings):
+            return
+        at, name_at, size = SequenceMatcher(None, self.spellings, name, autojunk=False).find_longest_match()
+        start, end = self.words[at].start, self.words[at + size - 1].end
+        if found := self._judged(place, start, end, leads=name_at == 0):
+            yield found
+
+    def by_sort(self, place: KnownPlace) -> Iterator[_Found]:
+        """烧烤那家, the EVgo one."""
+        described = words(f"{place.name} {place.sort}")
+        terms = marks_for(described) + described
+        for token in self.tokens:
+            word = self.folded[token.start : token.end]
+            if token.has(_DESCRIBING) and any(needle in terms for needle in needles(word, serving=False)):
+                yield _Found(Mention(token.start, token.end, place.key), is_firm=False)
+
+    def by_spelling(self, place: KnownPlace) -> Iterator[_Found]:
+        """A slip in the first word of a name in Latin letters."""
+        first_word = words(place.name).partition(" ")[0]
+        for token in self.tokens:
+            word = self.folded[token.start : token.end]
+            is_strange = Tag.UNKNOWN in token.tags and not is_han(word[0]) and not is_ordinary(word)
+            if is_strange and first_word and nearest_word(word, [first_word]):
+                yield _Found(Mention(token.start, token.end, place.key), is_firm=True)
+
+    def is_pointed_at(self, mention: Mention) -> bool:
+        before = [token for token in self.tokens if token.end <= mention.start][-1:]
+        after = [token for token in self.tokens if token.start >= mention.end][:3]
+        return any(Tag.DEFINITE in t.tags for t in before) or any(Tag.POINTER in t.tags for t in after)
+
+
+def mentions_in(text: str, places: Sequence[KnownPlace], *, is_a_question: bool) -> tuple[Mention, ...]:
+    """Of two places that the same words fit, the earlier is meant.
+
+    A word that may be only a cuisine or an everyday one counts in a question, or where it is pointed at.
+    """
+    if len(text) > _LONGEST_TEXT:
+        return ()
+    finder, found = _Finder(text), list[_Found]()
+    for place in places:
+        found += finder.by_name(place)
+        if place.is_shown:
+            found += [*finder.by_sort(place), *finder.by_spelling(place)]
+    kept: list[Mention] = []
+    for mention, is_firm in sorted(found, key=lambda one: one.mention.start - one.mention.end):
+        overlaps = any(mention.start < other.end and other.start < mention.end for other in kept)
+        if not overlaps and (is_firm or is_a_question or finder.is_pointed_at(mention)):
+            kept.append(mention)
+    return tuple(sorted(kept))

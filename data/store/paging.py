@@ -1,0 +1,120 @@
+"""Which matches make up a page, and how many there are."""
+
+from math import sqrt
+from typing import Any, NamedTuple
+
+from data.hours import is_open, is_open_at
+from data.store.criteria import Search
+from data.store.geometry import WHOLE_EARTH_M
+from data.store.statement import UNRANKED, Statement
+
+_COUNT_UNBOUNDED_UP_TO = 20_000
+_FIRST_CIRCLE_M = 150
+_LOOK_AHEAD = 5  # times as many rows as a rearranged page needs, and again each time that is too few
+
+
+class Ranked(NamedTuple):
+    """A match, before its details are read."""
+
+    source: str
+    id: str
+    meter: float | None = None
+    rank: float | None = 0
+    put_last: bool = False
+
+
+def _count(statement: Statement) -> int | None:
+    """None where it would take a scan of a large store."""
+    search = statement.search
+    if search.radius is None and search.trip is None:
+        capped = "select count(*) from (select 1 from places where kind = ? limit ? + 1)"
+        (stored,) = statement.db.execute(capped, [search.kind, _COUNT_UNBOUNDED_UP_TO]).fetchone()
+        if stored > _COUNT_UNBOUNDED_UP_TO:
+            return None
+    counted = "count(*) - count(p.site) + count(distinct p.site)" if search.by_site else "count(*)"
+    ((total,),) = statement.run(counted, search.radius)
+    return int(total)
+
+
+def _columns(statement: Statement) -> str:
+    return f"p.source, p.id, {statement.metres} as meter, {statement.rank} as rank"
+
+
+def _order(statement: Statement, limit: int, offset: int) -> str:
+    order = ["p.id", "p.source"]
+    if statement.search.centre:
+        order.insert(0, "meter")
+    if statement.rank != UNRANKED:
+        order.insert(0, "rank nulls last")
+    return f"order by {', '.join(order)} limit {limit} offset {offset}"
+
+
+def _rows(statement: Statement, columns: str, limit: int, offset: int, total: int | None) -> list[Any]:
+    search, order = statement.search, _order(statement, limit, offset)
+    if search.sort == "distance" and search.centre:
+        # The nearest lie in a small circle: measure that, and widen it only if it holds too few.
+        widest = search.trip.length if search.trip else WHOLE_EARTH_M
+        widest = widest if search.radius is None else search.radius
+        radius = widest * sqrt(2 * (offset + limit) / total) if total and search.radius else _FIRST_CIRCLE_M
+        while radius < widest and (total is None or offset + limit <= total):
+            rows = statement.run(columns, int(radius), order)
+            if len(rows) == limit:
+                return rows
+            radius = max(radius * (3 if rows else 6), 10)
+    return statement.run(columns, search.radius, order)
+
+
+def first_rows(statement: Statement, column: str) -> list[Any]:
+    """The first matches, uncounted: the fields of `Ranked` up to its rank, and one more column."""
+    return _rows(statement, f"{_columns(statement)}, {column}", statement.search.limit, 0, None)
+
+
+def _is_closed(search: Search, hours: str | None, zone: str) -> bool:
+    state = is_open_at(hours, search.open_at) if search.open_at else is_open(hours, zone, search.now)
+    return state is False
+
+
+def _arranged(rows: list[Any], search: Search) -> list[Ranked]:
+    """What can be used first, and one post for each site."""
+    closed = {(hours, zone): _is_closed(search, hours, zone) for hours, zone in {row[4:6] for row in rows}}
+    matches = []
+    for source, id_, meter, rank, hours, zone, site, broken in rows:
+        put_last = search.unusable != "in_order" and (closed[hours, zone] or bool(broken))
+        group = site if search.by_site and site else (source, id_)
+        matches.append((group, Ranked(source, id_, meter, rank, put_last)))
+    best_of_group: dict[object, Ranked] = {}
+    for group, match in sorted(matches, key=lambda pair: pair[1].put_last):
+        best_of_group.setdefault(group, match)
+    return list(best_of_group.values())
+
+
+def _rearranged_page(statement: Statement, total: int | None) -> list[Ranked]:
+    """Only the first rows are judged, until enough of them can be used: SQL would have to judge them all."""
+    search = statement.search
+    broken = statement.of_fresh_status("broken") if search.kind == "charger" else "0"
+    columns = f"{_columns(statement)}, p.hours, p.zone, p.site, {broken}"
+    needed = wanted = search.offset + search.limit
+    while True:
+        wanted *= _LOOK_AHEAD
+        rows = _rows(statement, columns, wanted, 0, total)
+        matches = _arranged(rows, search)
+        if len(rows) < wanted or sum(not match.put_last for match in matches) >= needed:
+            return matches[search.offset : needed]
+
+
+def page_and_total(statement: Statement) -> tuple[list[Ranked], int | None]:
+    search = statement.search
+    is_rearranged = search.by_site or search.unusable != "in_order"
+    is_first_ranked_page = search.sort != "distance" and search.radius and not search.offset
+    if search.wanted and is_first_ranked_page and not is_rearranged:
+        # Words match few places, so one pass both ranks and counts.
+        columns = f"count(*) over (), {_columns(statement)}"
+        rows = statement.run(columns, search.radius, _order(statement, search.limit, 0))
+        return [Ranked(*ranked) for _, *ranked in rows], max((count for count, *_ in rows), default=0)
+    total = _count(statement) if search.counted else None
+    if total is not None and total <= search.offset:
+        return [], total
+    if is_rearranged:
+        return _rearranged_page(statement, total), total
+    rows = _rows(statement, _columns(statement), search.limit, search.offset, total)
+    return [Ranked(*row) for row in rows], total

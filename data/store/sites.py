@@ -1,0 +1,94 @@
+"""Registers list each post by itself. Posts that stand together share a `site`, and can be shown as one."""
+
+import re
+import sqlite3
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from itertools import product
+from math import cos, degrees, floor, radians
+from typing import NamedTuple
+
+from data.model import Place, Status, pack_plugs, unpack_plugs
+from data.sphere import EARTH_M, Point, metres
+from data.text import words
+
+SITE_M = 60  # from a site's first post
+_CELL_DEGREES = degrees(2 * SITE_M / EARTH_M)
+_POST_NUMBER = re.compile(
+    r"[\s/#(（-]*(?:(?:station|stn|post|charger|unit|port|no\.)\s*)?#?\d{1,3}[a-z]?\s*(?:号?(?:充电)?[桩枪]|号)?[)）]?$",
+    re.IGNORECASE,
+)
+
+
+class _Post(NamedTuple):
+    id: str
+    lat: float
+    lng: float
+    name: str | None
+    operator: str | None
+    address_key: str | None
+    site: str | None
+
+
+def site_name(name: str) -> str:
+    """A post's name without its own number: "City Hall / Station 2" is at "City Hall"."""
+    return _POST_NUMBER.sub("", name) or name
+
+
+def _together(posts: list[_Post]) -> Iterator[list[_Post]]:
+    """Each post joins the first site that starts within reach. A grid keeps this linear."""
+    sites: dict[tuple[int, int], list[list[_Post]]] = defaultdict(list)
+    narrowing = cos(radians(posts[0].lat))
+    for post in posts:
+        here = Point(post.lat, post.lng)
+        row, column = floor(post.lat / _CELL_DEGREES), floor(post.lng * narrowing / _CELL_DEGREES)
+        cells = product((row - 1, row, row + 1), (column - 1, column, column + 1))
+        around = (site for cell in cells for site in sites.get(cell, ()))
+        site = next((one for one in around if metres(here, Point(one[0].lat, one[0].lng)) <= SITE_M), None)
+        if site:
+            site.append(post)
+        else:
+            sites[row, column].append([post])
+    for in_cell in sites.values():
+        yield from in_cell
+
+
+def regroup(db: sqlite3.Connection, source: str) -> None:
+    """A site's posts have one operator, and one address; or, where they have none, one name."""
+    alike: dict[tuple[str | None, str], list[_Post]] = defaultdict(list)
+    chargers = f"select {', '.join(_Post._fields)} from places where kind = 'charger' and +source = ?"
+    for post in map(_Post._make, db.execute(chargers, [source])):
+        alike[post.operator, post.address_key or words(site_name(post.name or ""))].append(post)
+    changes = []
+    for posts in alike.values():
+        for site in _together(sorted(posts)) if len(posts) > 1 else [posts]:
+            label = f"{source}:{site[0].id}" if len(site) > 1 else None
+            changes += [(label, source, post.id) for post in site if post.site != label]
+    db.executemany("update places set site = ? where source = ? and id = ?", changes)
+
+
+def _whole_status(posts: Sequence[tuple[Place, Status | None]], fresh_since: float) -> Status | None:
+    fresh = [(place, status) for place, status in posts if status and (status.at or 0) >= fresh_since]
+    free = sum(status.free or 0 for _, status in fresh)
+    is_all_known = len(fresh) == len(posts) and all(status.free is not None for _, status in fresh)
+    if not (free or is_all_known):
+        return None  # some posts being full says little of the whole
+    free_fast = 0
+    for place, status in fresh:
+        is_fast = any(group.dc for group in unpack_plugs(place.plugs))
+        free_fast += (status.free or 0) * is_fast if status.free_fast is None else status.free_fast
+    broken = all(status.broken for _, status in fresh)
+    return Status(free, free_fast, broken, min(status.at or 0 for _, status in fresh))
+
+
+def as_one(posts: Sequence[tuple[Place, Status | None]], fresh_since: float) -> tuple[Place, Status | None]:
+    """The first post, standing for them all: with their plugs, stalls and vacancy."""
+    places = [place for place, _ in posts]
+    first, stalls = places[0], [place.stalls for place in places]
+    is_named_alike = len({place.name for place in places}) == 1
+    whole = first._replace(
+        name=first.name if is_named_alike or not first.name else site_name(first.name),
+        plugs=pack_plugs(group for place in places for group in unpack_plugs(place.plugs)),
+        stalls=None if None in stalls else sum(filter(None, stalls)),
+    )
+    return whole, _whole_status(posts, fresh_since)
