@@ -141,12 +141,18 @@ async def _with_destination(turn: Turn, query: Query) -> Query | PlaceUnusable:
     return replace(found, can_use_position=True)
 
 
+def _usual_centre(turn: Turn) -> Spot | None:
+    """A member of a group who has shared no position is where the list that they answer was."""
+    borrowed = turn.query.centre
+    return turn.session.position or (borrowed if borrowed and borrowed.owner else None)
+
+
 async def centred(turn: Turn, query: Query) -> Query | Question:
     """The query with its centre and its destination, or the question that must be answered first."""
     turn.remember(query)
     centre: Spot | Question | None = query.centre
     if centre is None:
-        centre = await resolve(turn, query.near, is_here=False) if query.near else turn.session.position
+        centre = await resolve(turn, query.near, is_here=False) if query.near else _usual_centre(turn)
     if not isinstance(centre, Spot):
         return centre or ask_for_location(turn, query)
     return await _with_destination(turn, query.changed(centre=centre))

@@ -18,6 +18,7 @@ from tools.schemas import Charger, Estimate
 
 MOST_ROWS = 18
 MOST_ROWS_WITH_ESTIMATES = 26
+MOST_ROWS_WITH_ESTIMATES_IN_ENGLISH = 29
 _LONGEST_POLL_OPTION = 100
 
 
@@ -76,11 +77,15 @@ def _unjudged_lines(words: Words, listed: Listed, most: int) -> list[str]:
     return [words("unknown_heading" if named else "unknown_count", count=listed.unjudged.total), *named]
 
 
+def _most_rows(words: Words, listed: Listed) -> int:
+    if not (_estimates_in(listed) or listed.query.budget or listed.query.eat_within):
+        return MOST_ROWS
+    return MOST_ROWS_WITH_ESTIMATES_IN_ENGLISH if words.language == "en" else MOST_ROWS_WITH_ESTIMATES
+
+
 def _fitted(scene: Scene, listed: Listed, rows_taken: int) -> list[str]:
     """The roomiest layout that fits a phone's screen."""
-    query, lines = listed.query, []
-    has_estimates = _estimates_in(listed) or query.budget or query.eat_within
-    most_rows = MOST_ROWS_WITH_ESTIMATES if has_estimates else MOST_ROWS
+    most_rows, lines = _most_rows(scene.words, listed), []
     for room in _FROM_ROOMY_TO_TIGHT:
         lines = _result_lines(scene, listed, room) + _unjudged_lines(scene.words, listed, room.unjudged)
         if rows_taken + height(lines) <= most_rows:

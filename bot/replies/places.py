@@ -74,6 +74,10 @@ def _detour(words: Words, item: Item) -> str | None:
     return None if item.detour_meter is None else words("detour", distance=words.distance(item.detour_meter))
 
 
+def _plug_names(words: Words, station: Charger) -> str:
+    return "/".join(dict.fromkeys(words.plug(group.plug) for group in station.plugs if group.plug))
+
+
 def facts(words: Words, item: Charger | Restaurant, now: float, query: Query) -> list[str]:
     """What is known. Those that matter most come first, since a narrow list leaves out the last."""
     local = local_time(item.time_zone, now)
@@ -92,6 +96,7 @@ def facts(words: Words, item: Charger | Restaurant, now: float, query: Query) ->
             vacancy(words, item),
             *asked[1:],
             *figures,
+            item.power_kw is None and _plug_names(words, item),
             has_closing_time and hours,
         ]
     else:

@@ -61,15 +61,24 @@ async def _edited(message: Message, text: str, options: dict[str, Any]) -> bool:
     return True
 
 
+async def _send_poll(
+    chat: Chat, question: str, options: list[str], words: Words, quoting: dict[str, Any]
+) -> None:
+    try:
+        await chat.send_poll(question, options, is_anonymous=False, api_kwargs=quoting)
+    except BadRequest as error:
+        if "not enough rights" not in error.message.lower():
+            raise
+        await chat.send_message(words("poll_not_allowed"), api_kwargs=quoting)
+
+
 async def deliver(update: Update, reply: Reply, words: Words) -> None:
     """Send a reply, or put it in place of the message whose button was pressed."""
     chat, pressed = update.effective_chat, update.callback_query
     if chat is None or (reply.notice and pressed):
         return
     if reply.poll:
-        await chat.send_poll(
-            reply.lines[-1], reply.poll, is_anonymous=False, api_kwargs=_quoting(update, chat)
-        )
+        await _send_poll(chat, reply.lines[-1], reply.poll, words, _quoting(update, chat))
         return
     if reply.picture:
         caption, entities = body(reply.lines, MessageLimit.CAPTION_LENGTH)

@@ -1,12 +1,15 @@
 import asyncio
 import random
+from datetime import datetime
+from zoneinfo import ZoneInfo
 
 import pytest
 from geopy.distance import great_circle
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from tests.conftest import HERE, Store, as_csv, names, north
+from data.datum import zone_at
+from tests.conftest import HERE, NOON_IN_HANGZHOU, Store, as_csv, names, north
 from tools import call
 
 HUBS = [(30.27, 120.15), (-16.8, 179.999), (65.0, -179.99), (89.99, 10.0), (-89.97, -120.0), (0.001, -0.001)]
@@ -17,6 +20,17 @@ GROUPS = [
     ("gbt", True, None),
     ("gbt", False, 7),
 ]
+
+# Each text, with the hours of a day at which it is open.
+HOURS = {
+    "24/7": range(24),
+    "closed": (),
+    "09:00-17:00": range(9, 17),
+    "20:00-03:00": (*range(20, 24), 0, 1, 2),
+}
+# Each text, with its price at an hour.
+TARIFFS = {"00:00-12:00 0.5; 12:00-24:00 90": lambda hour: 0.5 if hour < 12 else 90}
+FEATURES = ("toilets", "underground")
 
 
 def scatter(dice, hub, farthest):
@@ -41,11 +55,21 @@ def world(tmp_path_factory):
                 "rating": dice.choice([None, 3.5, 4.0, 4.5]),
                 "price": dice.choice([None, 1, 40, 80]),
                 "free": dice.choice([None, 0, 2]),
-                "hours": dice.choice([None, "24/7", "closed"]),
+                "hours": dice.choice([None, *HOURS]),
+                "tariff": dice.choice([None, None, *TARIFFS]),
+                "status": dice.choice([None] * 5 + ["out of order"]),
+                "has": {name: dice.random() < 0.5 for name in dice.sample(FEATURES, dice.randrange(3))},
                 "groups": dice.sample(GROUPS, dice.randrange(3)),
             }
         )
-    header = [key for key in places[0] if key != "groups"]
+    for place in places:
+        is_charger = place["kind"] == "charger"
+        place["operator"] = place["id"]  # so that no two are posts of one site
+        place["features"] = "; ".join(name if has else f"no {name}" for name, has in place["has"].items())
+        place["tariff"] = place["tariff"] if is_charger and place["price"] is None else None
+        place["status"] = place["status"] if is_charger else None
+        place["free"] = 0 if place["status"] else place["free"]
+    header = [key for key in places[0] if key not in ("groups", "has")]
     rows = [
         [
             *(place[key] for key in header),
@@ -61,10 +85,58 @@ def world(tmp_path_factory):
     store.tools.close()
 
 
+def hour_at(place, local_time=None):
+    zone = ZoneInfo(zone_at(place["lat"], place["lng"]))
+    return (
+        datetime.fromisoformat(local_time) if local_time else datetime.fromtimestamp(NOON_IN_HANGZHOU, zone)
+    ).hour
+
+
+def is_open(place, local_time=None):
+    return place["hours"] and hour_at(place, local_time) in HOURS[place["hours"]]
+
+
+def price_of(place, asked):
+    return (
+        TARIFFS[place["tariff"]](hour_at(place, asked.get("price_at"))) if place["tariff"] else place["price"]
+    )
+
+
+def three_valued(place, asked):
+    """The verdict of each filter that a place's data may leave unjudged."""
+    price, verdicts = price_of(place, asked), []
+    if asked.get("open_now"):
+        verdicts.append(is_open(place))
+    if "open_at" in asked:
+        verdicts.append(is_open(place, asked["open_at"]))
+    if "price_max" in asked:
+        verdicts.append(price and price <= asked["price_max"])
+    known = place["has"] | {"always_open": place["hours"] and place["hours"] == "24/7"}
+    for name, wanted in asked.get("features", {}).items():
+        verdicts.append(known.get(name) if wanted else not known.get(name))
+    return verdicts
+
+
+def detour_of(start, stop, asked):
+    """And whether that is on the way."""
+    if "to" not in asked:
+        return None, True
+    end = (asked["to"]["lat"], asked["to"]["lng"])
+    direct = great_circle(start, end).meters
+    detour = round(great_circle(start, stop).meters + great_circle(stop, end).meters - direct)
+    return detour, detour <= round(min(max(direct / 8, 1000), 15_000))
+
+
 def brute_force(places, kind, asked):
-    rows = []
+    rows, start = [], (asked["lat"], asked["lng"])
+    speed = {"walk": 80, "cycle": 200, "drive": 300}[
+        asked.get("mode", "drive" if kind == "charger" else "walk")
+    ]
+    limits = [asked.get("radius"), asked.get("max_meter"), asked.get("max_minutes", 0) * speed or None]
     for place in places:
-        meter = round(great_circle((asked["lat"], asked["lng"]), (place["lat"], place["lng"])).meters)
+        meter = round(great_circle(start, (place["lat"], place["lng"])).meters)
+        if place["kind"] != kind or any(limit is not None and meter > limit for limit in limits):
+            continue
         groups = [
             (plug, dc, kw)
             for plug, dc, kw in place["groups"]
@@ -72,35 +144,48 @@ def brute_force(places, kind, asked):
             and asked.get("type", "fast" if dc else "slow") == ("fast" if dc else "slow")
             and (kw or 0) >= asked.get("min_power_kw", 0)
         ]
+        detour, is_on_the_way = detour_of(start, (place["lat"], place["lng"]), asked)
+        verdicts, unusable = three_valued(place, asked), asked.get("unusable", "in_order")
         passes = [
-            place["kind"] == kind and meter <= asked.get("radius", meter),
+            False not in verdicts and (None in verdicts) == asked.get("unknown", False),
             groups or not asked.keys() & {"plug", "type", "min_power_kw"},
             place["free"] or not asked.get("free_only"),
-            place["hours"] == "24/7" or not asked.get("open_now"),
             asked.get("keyword", "") in place["name"],
             (place["rating"] or 0) >= asked.get("min_rating", 0),
-            "price_max" not in asked or (place["price"] or 999) <= asked["price_max"],
+            is_on_the_way,
+            {"source": "test", "id": place["id"]} not in asked.get("skip", ()),
+            unusable != "closed_left_out" or is_open(place, asked.get("open_at")) is not False,
         ]
         power = max((kw for _, _, kw in groups if kw), default=None)
-        ranks = {"distance": 0, "price": place["price"], "rating": place["rating"] and -place["rating"]}
-        rank = (ranks | {"power": power and -power})[asked["sort"]]
+        ranks = {"price": price_of(place, asked), "rating": place["rating"] and -place["rating"]}
+        rank = (ranks | {"power": power and -power, "detour": detour}).get(asked["sort"], 0)
+        is_unusable = is_open(place, asked.get("open_at")) is False or bool(place["status"])
         if all(passes):
-            rows.append((rank is None, rank or 0, meter, place["id"]))
-    return [(id_, meter) for _, _, meter, id_ in sorted(rows)]
+            rows.append((unusable != "in_order" and is_unusable, rank is None, rank or 0, meter, place["id"]))
+    return [(id_, meter) for *_, meter, id_ in sorted(rows)]
 
 
-COMMON = {
-    "keyword": st.just("白鹭"),
+LOCAL_TIMES = st.integers(0, 23).map("2026-03-06T{:02}:30".format)
+THREE_VALUED = {
     "open_now": st.booleans(),
+    "open_at": LOCAL_TIMES,
     "price_max": st.just(50),
+    "features": st.dictionaries(st.sampled_from([*FEATURES, "always_open"]), st.booleans(), max_size=2),
+}
+COMMON = THREE_VALUED | {
+    "keyword": st.just("白鹭"),
     "offset": st.integers(0, 30),
+    "unusable": st.sampled_from(["last", "closed_left_out"]),
+    "max_meter": st.integers(0, 30_000),
+    "max_minutes": st.integers(1, 90),
+    "mode": st.sampled_from(["walk", "cycle", "drive"]),
 }
 QUESTIONS = st.one_of(
     st.fixed_dictionaries(
         {
             "tool": st.just("restaurant.nearby"),
             "radius": st.integers(100, 5000),
-            "sort": st.sampled_from(["distance", "rating", "price"]),
+            "sort": st.sampled_from(["distance", "rating", "price", "time"]),
         },
         optional=COMMON | {"min_rating": st.just(4)},
     ),
@@ -113,24 +198,52 @@ QUESTIONS = st.one_of(
             "plug": st.sampled_from(["ccs2", "type2", "gbt"]),
             "min_power_kw": st.sampled_from([20, 100]),
             "free_only": st.booleans(),
+            "price_at": LOCAL_TIMES,
+            "by_site": st.booleans(),
         },
     ),
 )
 
 
-@settings(max_examples=300)
-@given(QUESTIONS, st.sampled_from(HUBS), st.integers(0, 10**6), st.integers(1, 40))
-def test_search_equals_brute_force_with_geopy(world, question, hub, seed, limit):
+def check(world, question, hub, seed, limit):
     store, places = world
     lat, lng = scatter(random.Random(seed), hub, 6000)
     asked = question | {"lat": lat, "lng": lng, "limit": limit}
     tool = asked.pop("tool")
-    expected = brute_force(places, tool.partition(".")[0], asked)
+    kind = tool.partition(".")[0]
+    if seed % 3 == 0:
+        asked["skip"] = [{"source": "test", "id": id_} for id_, _ in brute_force(places, kind, asked)[:6:2]]
+    expected = brute_force(places, kind, asked)
     page = asyncio.run(call(store.tools, tool, asked))
     assert page["total"] == len(expected)
-    assert [(item["id"], item["meter"]) for item in page["items"]] == expected[asked.get("offset", 0) :][
-        :limit
-    ]
+    listed = [(item["id"], item["meter"]) for item in page["items"]]
+    assert listed == expected[asked.get("offset", 0) :][:limit]
+
+
+SOMEWHERE = st.sampled_from(HUBS), st.integers(0, 10**6), st.integers(1, 40)
+
+
+@settings(max_examples=400)
+@given(QUESTIONS, *SOMEWHERE)
+def test_search_equals_brute_force_with_geopy(world, question, hub, seed, limit):
+    check(world, question, hub, seed, limit)
+
+
+@settings(max_examples=100)
+@given(st.fixed_dictionaries({}, optional=THREE_VALUED), *SOMEWHERE)
+def test_the_places_that_cannot_be_judged_equal_brute_force(world, filters, hub, seed, limit):
+    asked = {"tool": "charger.find", "sort": "distance", "radius": 20_000, "unknown": True}
+    check(world, asked | filters, hub, seed, limit)
+
+
+@settings(max_examples=150)
+@given(QUESTIONS, st.booleans(), st.sampled_from([2000, 30_000, 300_000, 9_000_000]), *SOMEWHERE)
+def test_on_the_way_equals_brute_force(world, question, by_detour, farthest, hub, seed, limit):
+    lat, lng = scatter(random.Random(seed + 1), hub, farthest)
+    asked = question | {"to": {"lat": lat, "lng": lng}} | ({"sort": "detour"} if by_detour else {})
+    if seed % 2:
+        asked.pop("radius", None)
+    check(world, asked, hub, seed, limit)
 
 
 @pytest.mark.parametrize("centre", [(90, 0), (-90, 77), (-16.8, 180), (-16.8, -180)])

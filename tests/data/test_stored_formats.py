@@ -3,20 +3,94 @@
 import json
 import re
 import shutil
+import sqlite3
+from contextlib import closing
 
 import pytest
 
 from bot.dialogue.events import Event
+from bot.settings import Settings
+from bot.wiring import open_dialogue
 from data.store import sources, status
-from data.store.backup import FILES, verify
-from tests.conftest import ROOT, names
+from data.store.backup import FILES, restore, verify
+from tests.conftest import HERE, ROOT, Clock, Store, Talk, names
+from tools.locate import stored_spots
 
+FIXTURES = ROOT / "tests/fixtures"
 RATING_BUTTON = "PNbgpba2OzSD:4"
 
 
 @pytest.fixture
 def folder(tmp_path):
-    return shutil.copytree(ROOT / "tests/fixtures/format-1", tmp_path / "data")
+    return shutil.copytree(FIXTURES / "format-1", tmp_path / "data")
+
+
+@pytest.fixture(params=["in place", "from a backup"])
+def format_1(request, tmp_path):
+    """The release's files, with an import that can still be undone."""
+    if request.param == "in place":
+        return shutil.copytree(FIXTURES / "format-1", tmp_path / "opened")
+    backup, folder = shutil.copytree(FIXTURES / "format-1", tmp_path / "backup"), tmp_path / "opened"
+    Store(folder).tools.close()
+    restore(backup, folder, aside=tmp_path / "aside")
+    return folder
+
+
+def tables_in(path):
+    with closing(sqlite3.connect(path)) as db:
+        db.row_factory = sqlite3.Row
+        tables = db.execute("select name from sqlite_master where type = 'table' and name not glob '_*'")
+        return {
+            name: [dict(row) for row in db.execute(f"select * from {name}")] for (name,) in tables.fetchall()
+        }
+
+
+async def test_every_row_of_format_1_is_kept(format_1):
+    before = {name: tables_in(format_1 / name) for name in FILES}
+    assert before["places.db"]["last_import"] and before["users.db"]["cards"]
+    async with open_dialogue(Settings(data_dir=format_1)):
+        pass
+    for name, tables in before.items():
+        after = tables_in(format_1 / name)
+        for table, rows in tables.items():
+            kept = [column for column in next(iter(rows), ()) if column != "terms"]  # which is worked out
+            assert [[row[c] for c in kept] for row in after[table]] == [
+                [row[c] for c in kept] for row in rows
+            ]
+    assert "features" in tables_in(format_1 / "places.db")["places"][0]
+
+
+async def test_an_undo_that_format_1_left_pending(format_1):
+    store = Store(format_1)
+    assert len(await store.chargers()) == 5
+    assert store.run(sources.undo, store.clock()) == "more" and len(await store.chargers()) == 4
+    store.tools.close()
+
+
+async def test_an_undo_of_format_1_puts_back_what_was_replaced(tmp_path):
+    store = Store(shutil.copytree(FIXTURES / "format-1-undo", tmp_path / "opened"))
+    assert [(site["name"], site["price"]) for site in await store.chargers()] == [("甲站新名", 2)]
+    store.run(sources.undo, store.clock())
+    sites = [(site["name"], site["price"], site["free"]) for site in await store.chargers()]
+    assert sites == [("甲站1号桩", 1.2, 1), ("甲站2号桩", 1.2, 0)]
+    assert [site["stalls"] for site in await store.chargers(by_site=True)] == [2]
+    assert len(await stored_spots(store.tools, "青溪路", HERE)) == 1
+    store.tools.close()
+
+
+async def test_format_2(tmp_path):
+    folder = shutil.copytree(FIXTURES / "format-2", tmp_path / "opened")
+    async with open_dialogue(Settings(data_dir=folder), clock=Clock()) as dialogue:
+        reply = await Talk(dialogue)("便宜点")
+        assert (reply.query["to"], reply.query["features"]) == ("机场", {"toilets": True})
+        (site,) = reply.items
+        assert (site.name, site.stalls, site.price, site.parking_fee) == ("甲站", 2, 1.3, "免费")
+        assert "英里" in reply.text and "BYD Seal" in (await Talk(dialogue)("/car")).text
+        in_the_group = await dialogue.handle(Event(8, -100, text="第一个的网址", private=False))
+        assert "https://example.org" in in_the_group.text
+    store = Store(folder)
+    assert store.run(sources.undo, store.clock()) == "marks"
+    store.tools.close()
 
 
 async def test_format_1(store, open_talk):
@@ -35,11 +109,10 @@ async def test_format_1(store, open_talk):
     assert "电池 60 度 · 快充最高 90 kW · 国标" in (await talk("/car")).text
     assert "城站充电场" in (await talk("/watches")).text
     assert names((await talk("家附近的浙菜")).items) == ["外婆家"]
-    assert store.run(sources.undo, store.clock()) == "more" and len(await store.chargers()) == 4
 
 
 # Conversations left at every sort of button and question by format 1's release, with what it answered next.
-LEFT_OPEN = ROOT / "tests/fixtures/format-1-buttons"
+LEFT_OPEN = FIXTURES / "format-1-buttons"
 NEXT_TURNS = [json.loads(line) for line in (LEFT_OPEN / "replies.jsonl").read_text("utf-8").splitlines()]
 
 

@@ -12,8 +12,8 @@ from aiohttp import web
 
 TOKEN = "4242:AAsecret-token-of-the-test-bot"
 ME = {"id": 4242, "is_bot": True, "first_name": "Nearby", "username": "nearby_test_bot"}
-_JSON_FIELDS = {"reply_markup", "entities", "caption_entities", "results", "commands", "reply_parameters"}
-_MESSAGES = ("sendMessage", "editMessageText", "sendPhoto")
+_JSON_FIELDS = set("reply_markup entities caption_entities results commands reply_parameters options".split())
+_MESSAGES = ("sendMessage", "editMessageText", "sendPhoto", "sendPoll")
 
 
 class Refusal(Exception):
@@ -50,6 +50,15 @@ def check_markup(markup, chat=1):
     keys = itertools.chain(*(markup or {}).get("keyboard", []))
     if chat < 0 and any(key.get("request_location") for key in keys):
         raise Refusal("Bad Request: location can be requested in private chats only")
+
+
+def check_poll(question, options):
+    if not 1 <= len(question) <= 300:
+        raise Refusal("Bad Request: poll question length must not exceed 300")
+    if not 2 <= len(options) <= 10:
+        raise Refusal("Bad Request: poll must have at least 2 option")
+    if not all(1 <= len(option["text"]) <= 100 for option in options):
+        raise Refusal("Bad Request: poll options length must not exceed 100")
 
 
 @dataclass
@@ -153,6 +162,8 @@ class BotApi:
         if method == "sendPhoto":
             check_text(params["caption"], params.get("caption_entities"), 1024)
             params["photo"] = params["photo"].file.read()
+        elif method == "sendPoll":
+            check_poll(params["question"], params["options"])
         else:
             check_text(params["text"], params.get("entities"))
         check_markup(markup, chat)

@@ -1,0 +1,250 @@
+"""Questions, comparisons, times, money and routes, at noon on a Wednesday."""
+
+import pytest
+
+from data.sphere import Point
+from tests.conftest import HERE, as_csv, names, north
+
+BANDS = "00:00-08:00 0.40; 08:00-12:20 1.00; 12:20-22:00 2.00; 22:00-24:00 0.40"
+CHARGERS = f"""id,name,lat,lng,plugs,stalls,free,status,operator,tariff,service_fee,parking_fee,hours,features
+a,竹影地库站,{north(200)},GB/T DC 60kW x4,4,0,,青鸟,1.20,0.40,5元/小时,24/7,underground; no toilets
+b,柳浪桥站,{north(400)},GB/T DC 120kW x6; GB/T AC 7kW x2,8,5,,江潮,{BANDS},0.20,免费,24/7,toilets
+c,晚钟路站,{north(100)},GB/T DC 250kW x2,2,,故障,青鸟,0.50,,,24/7,
+d,荷风里站,{north(900)},,,,,,,,,,
+e,江湾服务区站,{north(20_000)},GB/T DC 180kW x8,8,3,,江潮,1.50,,,24/7,
+f,南塘站,{north(-2000)},GB/T DC 180kW x8,8,3,,江潮,1.50,,,24/7,
+"""
+RESTAURANTS = as_csv(
+    [
+        "name lat lng cuisine rating price hours features phone website address".split(),
+        ["白鹭烧烤", *north(50).split(","), "烧烤", 4.9, 70, "17:00-02:00", "dogs", "", "", ""],
+        [
+            *("听潮小馆", *north(150).split(","), "杭帮菜", 4.5, 90, "Tu-Sa 11:00-14:00,17:00-21:30"),
+            *("private_room; no dogs", "0571-2", "https://example.org/t", "听潮路2号"),
+        ],
+        ["桂雨面馆", *north(300).split(","), "面馆", 4.0, 25, "06:00-23:00", "", "", "", ""],
+        ["半山素食", *north(450).split(","), "素食", "", "", "", "", "", "", ""],
+    ]
+)
+LANDMARKS = f"name,lat,lng\n临江国际机场,{north(30_000)}\n"
+
+
+@pytest.fixture
+async def talk(store, open_talk):
+    store.load(CHARGERS, "chargers")
+    store.load(RESTAURANTS, "restaurants")
+    store.load(LANDMARKS, "landmarks", kind="landmark")
+    talk = await open_talk()
+    await talk.at()
+    return talk
+
+
+async def after(talk, turns):
+    for text in turns.split("/"):
+        reply = await talk(text)
+    return reply
+
+
+@pytest.mark.parametrize(
+    ("turns", "first_line"),
+    [
+        ("吃饭/第一家几点关门", "① 听潮小馆：营业，14:00 打烊"),
+        ("吃饭/第一家几点关门/周日呢", "① 听潮小馆：周日 休息"),
+        ("吃饭/第一家几点关门/那第二家呢", "② 桂雨面馆：营业，23:00 打烊"),
+        ("吃饭/烧烤那家开门了吗", "④ 白鹭烧烤：已打烊，17:00 开门"),
+        ("吃饭/电话多少", "① 听潮小馆：☎ 0571-2"),
+        ("吃饭/听潮的官网", "① 听潮小馆：https://example.org/t"),
+        ("吃饭/便宜的那个人均多少", "② 桂雨面馆：¥25/人"),
+        ("吃饭/第一家能带狗吗", "① 听潮小馆：不能带狗"),
+        ("吃饭/哪家评分最高", "评分最高的是 ④ 白鹭烧烤：评分 ★4.9"),
+        ("吃饭/前两家谁关门晚", "开到最晚的是 ② 桂雨面馆：今天 06:00–23:00"),
+        ("吃饭/帮我选一个", "选 ① 听潮小馆：这几家里评分最高"),
+        ("food/where is the first one", "① 听潮小馆: 📍 听潮路2号"),
+        ("food/is the first one open at 10pm", "① 听潮小馆: today at 10 pm closed, opens tomorrow at 11 am"),
+        ("充电/第二个多少钱一度", "② 柳浪桥站：现在 ¥1.20/度"),
+        ("充电/第二个多少钱一度/下午三点呢", "② 柳浪桥站：今天 15:00 ¥2.20/度"),
+        ("充电/柳浪桥几点开始便宜", "② 柳浪桥站：最低价 22:00 开始，到 08:00，¥0.60/度"),
+        ("充电/第一个停车收费吗", "① 竹影地库站：停车 5元/小时"),
+        ("充电/第二个什么接口", "② 柳浪桥站：国标 慢充 7 kW ×2、国标 快充 120 kW ×6"),
+        ("充电/第二个有几个桩", "② 柳浪桥站：共 8 个桩"),
+        ("充电/第一个有空位吗", "① 竹影地库站：🔴 已满 0/4（刚刚）"),
+        ("充电/你来选", "选 ② 柳浪桥站：有空位的里面它最近"),
+        ("充电/还剩50公里，开得到机场吗", "临江国际机场：开得到，直线 30 公里"),
+        ("充电/还剩35公里，开得到机场吗", "临江国际机场：很悬，直线就有 30 公里，最好先充电"),
+        ("充电/还剩25公里，开得到机场吗", "临江国际机场：开不到，直线就有 30 公里"),
+        ("充电/第二个开得到吗/10", "② 柳浪桥站：开得到，直线 400 米"),
+        ("走两步有什么火锅/算了，一百米内的面馆/它几点关门", "桂雨面馆：营业，23:00 打烊"),
+    ],
+)
+async def test_an_answer_names_the_place_and_leads_with_the_fact(talk, turns, first_line):
+    reply = await after(talk, turns)
+    assert (reply.act, reply.lines[0]) == ("answer", first_line)
+
+
+@pytest.mark.parametrize("question", ["第三家几点关门", "第三家人均多少", "第三家有包间吗", "第三家电话"])
+async def test_where_the_data_is_silent_the_answer_says_so(talk, question):
+    listed = await talk("吃饭")
+    reply = await talk(question)
+    assert (reply.act, reply.query) == ("unknown", listed.query)
+    assert reply.text.startswith("③ 半山素食：数据里没有")
+
+
+async def test_closed_and_broken_places_come_last_and_are_marked(talk):
+    meals = await talk("评分高的餐厅")
+    assert names(meals.items) == ["听潮小馆", "桂雨面馆", "半山素食", "白鹭烧烤"]
+    assert "已打烊，17:00 开门" in meals.text and "Tu-Sa" not in meals.text + (await talk("第一家")).text
+    stations = await talk("找个充电桩")
+    assert names(stations.items)[-1] == "晚钟路站" and "⛔ 故障" in stations.text
+
+
+async def test_open_at_a_time_and_those_that_cannot_be_judged(talk):
+    reply = await talk("周日晚上七点营业的餐厅")
+    assert names(reply.items) == ["白鹭烧烤", "桂雨面馆"] and "半山素食 · 营业时间未知" in reply.text
+    assert names((await talk("凌晨一点呢")).items) == ["白鹭烧烤"]
+
+
+async def test_a_meal_during_a_charge_is_not_at_a_closed_place(talk):
+    reply = await after(talk, "快充，充一小时/充电的时候去哪吃饭")
+    assert names(reply.items) == ["听潮小馆", "桂雨面馆", "半山素食"]
+
+
+async def test_a_feature_is_three_valued_and_shown_as_the_reason(talk):
+    reply = await talk("有厕所的充电站")
+    assert names(reply.items) == ["柳浪桥站"] and "✓厕所" in reply.text and "另有 3 个" in reply.text
+    assert "竹影地库站" not in names((await talk.press("信息不全")).items)
+    assert names((await talk("找个充电站，不要地下的")).items) == [
+        "柳浪桥站",
+        "荷风里站",
+        "南塘站",
+        "晚钟路站",
+    ]
+    assert "✓素食" in (await talk("附近有素食吗")).text
+
+
+async def test_a_rejected_place_stays_out_until_a_new_search(talk):
+    assert names((await after(talk, "快充/第一个满了")).items)[0] == "柳浪桥站"
+    assert "竹影地库站" not in names((await talk("便宜点")).items)
+    assert "竹影地库站" in names((await talk("附近有没有快充")).items)
+
+
+async def test_beside_the_place_in_hand(talk):
+    reply = await after(talk, "充电/第二个多少钱/旁边有什么吃的")
+    assert reply.lines[0].startswith("柳浪桥站附近") and (reply.items[0].name, reply.items[0].meter) == (
+        "半山素食",
+        50,
+    )
+
+
+async def test_prices_are_those_of_the_hour_with_the_service_fee(talk, store):
+    assert names((await talk("电价一块五以内的充电站，最便宜的")).items) == ["柳浪桥站", "南塘站", "晚钟路站"]
+    store.clock.advance(30)
+    assert "柳浪桥站" not in names((await talk("按价格")).items)
+    assert (await talk("晚上十一点呢")).items[0].price == 0.5
+
+
+async def test_the_cost_of_a_charge_that_crosses_bands(talk):
+    early = (await after(talk, "60度的电池还剩10%，快充，充20分钟/第二个")).items[0]
+    longer = (await after(talk, "充30分钟/第二个")).items[0]
+    first, rest = early.estimate.likely_kwh, longer.estimate.likely_kwh - early.estimate.likely_kwh
+    assert early.cost == pytest.approx(1.2 * first, abs=0.1) and rest > 5
+    assert longer.cost == pytest.approx(1.2 * first + 2.2 * rest, abs=0.3)
+
+
+async def test_a_budget_gives_energy_and_range(talk):
+    assert "可充 20 度，约跑 125 公里" in (await talk("快充，充32块钱")).text
+    assert "够充满，30 度" in (await talk("我的车60度，还剩一半电，充100块钱")).text
+
+
+@pytest.mark.parametrize(
+    ("turns", "slot", "value"),
+    [
+        ("三个人吃饭/总共一百五", "price_max", 50),
+        ("吃饭，总共一百五/我们三个人", "price_max", 50),
+        ("三个人吃饭，总共一百五/加到三百", "price_max", 100),
+        ("三个人吃饭，人均五十/八十以内吧", "price_max", 80),
+        ("五百米内的餐厅/改成八百", "radius_m", 800),
+        ("两公里内人均五十的餐厅/make it 3", "radius_m", 3000),
+        ("步行五分钟的餐厅/改成十", "radius_m", 800),
+        ("三百米内人均两百的餐厅/改成二百五", "price_max", 200),
+        ("评分高的餐厅/太贵了，人均一百以下", "sort", "rating"),
+        ("有包间的餐厅/包间的条件去掉", "features", None),
+        ("200千瓦以上的桩/drop the 200kw limit", "min_power_kw", None),
+    ],
+)
+async def test_a_follow_up_changes_the_amount_or_filter_that_is_meant(talk, turns, slot, value):
+    assert (await after(talk, turns)).query.get(slot) == value
+
+
+async def test_on_the_way_and_within_range(talk):
+    reply = await talk("去机场的路上找个180千瓦以上的快充")
+    assert [(one.name, one.meter, one.detour_meter) for one in reply.items] == [
+        ("江湾服务区站", 20_000, 0),
+        ("晚钟路站", 100, 0),
+    ]
+    assert "radius_m" not in reply.query and "按直线算" in reply.text
+    reply = await talk("续航只剩25公里了")
+    assert names(reply.items) == ["晚钟路站"] and "留 30% 续航余量，只看直线 17.5 公里内" in reply.text
+
+
+async def test_an_unknown_car_gets_one_question(talk):
+    assert (await talk("I drive a Zorblat")).act == "question"
+    assert "Zorblat · 70 kWh battery" in (await talk("70")).text
+    assert "Zorblat" in (await talk("/car")).text
+
+
+@pytest.mark.parametrize(
+    ("said", "model"),
+    [("我的车是海豹", "BYD Seal"), ("我开小鹏G6", "G6"), ("I drive a Bolt", "Chevrolet Bolt")],
+)
+async def test_a_common_car_is_known_by_name(talk, said, model):
+    assert model in (await talk(said)).text
+
+
+async def test_units_and_ccs_are_the_regions_and_units_can_be_changed(talk, store):
+    rows = "西站,47.6162,-122.3321,CCS1 150kW\n东站,52.53,13.405,CCS2 150kW\n"
+    store.load(f"name,lat,lng,plugs\n{rows}", "abroad")
+    await talk.at(Point(47.6062, -122.3321))
+    assert "① 0.7 mi · 西站" in (await talk("find ccs chargers")).lines
+    await talk("use km")
+    assert "① 1.1 km · 西站" in (await talk("find ccs chargers")).lines
+    await talk.at(Point(52.52, 13.405))
+    assert (await talk("find ccs chargers")).query["plug"] == "ccs2"
+    await talk("/units")
+    await talk.at(HERE)
+    assert " ft · " in (await talk("find food")).text
+
+
+async def test_one_foreign_word_does_not_switch_the_language(talk):
+    for text, language in (
+        ("吃饭", "zh-Hans"),
+        ("cheaper", "zh-Hans"),
+        ("any food nearby", "en"),
+        ("烧烤", "en"),
+    ):
+        assert (await talk(text)).language == language, text
+
+
+async def test_posts_of_one_site_are_one_result_and_branches_stay_apart(store, open_talk):
+    posts = [(1, 100, 1), (2, 110, 0), (3, 120, 1), (4, 900, 1)]
+    rows = "".join(f"市民中心{n}号桩,{north(m)},青鸟,120,1,{free}\n" for n, m, free in posts)
+    store.load(f"name,lat,lng,operator,power_kw,stalls,free\n{rows}", "posts")
+    store.load(f"id,name,lat,lng,cuisine\n1,肯德基,{north(10)},快餐\n2,肯德基,{north(40)},快餐\n", "shops")
+    talk = await open_talk()
+    await talk.at()
+    reply = await talk("充电桩")
+    assert [(one.name, one.free, one.stalls) for one in reply.items] == [
+        ("市民中心", 2, 3),
+        ("市民中心4号桩", 1, 1),
+    ]
+    assert reply.total == 2 and len(await store.chargers()) == 4
+    assert names((await talk("不要第一个")).items) == ["市民中心4号桩"]
+    assert (await talk("吃饭")).total == 2
+
+
+async def test_no_button_or_line_is_for_what_the_data_lacks(store, open_talk):
+    store.load(f"name,lat,lng\n甲站,{north(100)}\n", kind="charger")
+    talk = await open_talk()
+    await talk.at()
+    assert (await talk("充电桩")).lines[1:] == ["共 1 个", "① 100 米 · 甲站"]
+    assert talk.labels == ["①", "✓距离", "🗺 地图", "扩大到 5 公里", "缩小到 2 公里"]
+    assert "未知" not in (await talk("第一个")).text
