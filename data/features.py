@@ -14,6 +14,7 @@ ALWAYS_OPEN = "always_open"  # told by the hours, and never stored
 TESLA_ONLY = "tesla_only"
 FREE_PARKING = "free_parking"
 PARKING = "parking"
+KIDS = "kids"
 
 
 @dataclass(frozen=True)

@@ -27,6 +27,8 @@ _REWRITES = [
     (r"\bm-f\b", " Mo-Fr "),
 ]
 _PIECE = re.compile(r"(?P<days>[A-Z][a-z](?:-[A-Z][a-z])?)|(?P<times>\d\d:\d\d~\d\d:\d\d|off)")
+# A rule with a comment and no times, as in `Sa "by appointment"`, which the library would take for open.
+_ONLY_A_COMMENT = re.compile(r'(^|;|\|\|)((?:(?!open|off|closed|unknown)[^;|"\d])*)"')
 _DAY = timedelta(days=1)
 _NIGHT_ENDS = timedelta(hours=7)  # hours up to this long after midnight count with the evening before
 
@@ -83,7 +85,7 @@ def _as_written(text: str) -> str | None:
 @lru_cache(maxsize=4096)
 def _parsed(hours: str) -> OpeningHours | None:
     try:
-        return OpeningHours(hours, max_interval_days=8)
+        return OpeningHours(_ONLY_A_COMMENT.sub(r'\1 \2 unknown "', hours), max_interval_days=8)
     except ParserError:
         return None
 

@@ -3,6 +3,7 @@
 from statistics import median
 from typing import NamedTuple
 
+from data.addresses import street_words
 from data.model import Kind, Place
 from data.sphere import Point, metres
 from data.store.criteria import Search
@@ -37,14 +38,24 @@ class Candidate(NamedTuple):
         return category in _WIDE_AREAS or category.endswith(("省级地名", "地市级地名", "直辖市级地名"))
 
 
+def _names_of(place: Place) -> list[str]:
+    return [words(name) for name in (place.name or "", *(place.aliases or "").split(";"))]
+
+
 def _is_called(place: Place, name: str) -> bool:
-    return words(name) in map(words, [place.name or "", *(place.aliases or "").split(";")])
+    return words(name) in _names_of(place)
+
+
+def _may_be_meant(place: Place, name: str) -> bool:
+    """A landmark goes by the start of a word too; "Spandau" is not a charger on Spandauer Straße."""
+    key = words(name)
+    is_held = any(f" {key} " in f" {its} " for its in _names_of(place))
+    return is_held or place.kind == "landmark" or is_han(key[0])
 
 
 def _ends_in(place: Place, key: str) -> bool:
     """机场 and "airport" say what sort of place it is."""
-    ending = key if is_han(key[0]) else f" {key}"
-    return any(words(name).endswith(ending) for name in [place.name or "", *(place.aliases or "").split(";")])
+    return any(name.endswith(key if is_han(key[0]) else f" {key}") for name in _names_of(place))
 
 
 def _best(candidates: list[Candidate], name: str) -> list[Candidate]:
@@ -88,10 +99,15 @@ def _middle(points: list[Point]) -> Point:
     return Point(median(point.lat for point in points), median(point.lng for point in points))
 
 
-async def _by_address(tools: Tools, name: str, part: str, near: Point | None) -> list[Candidate]:
-    """The middle of the places whose address holds a text. Of two towns of one name, the nearer."""
+async def _by_address(
+    tools: Tools, name: str, part: str, near: Point | None, *, afar: bool
+) -> list[Candidate]:
+    """The middle of the places whose address holds a text. Of two towns of one name, the nearer.
+
+    `afar`: where none is near, the whole store is read.
+    """
     points: list[Point] = []
-    for centre in dict.fromkeys([near, None]):
+    for centre in dict.fromkeys([near, None] if afar else [near]):
         around = Search("charger", tools.clock(), tools.stale_after, centre, _SAME_CITY_M if centre else None)
         points = points or await tools.store.read(addressed, part, around, _MOST_ADDRESSES)
     if not points:
@@ -107,9 +123,17 @@ async def _by_address(tools: Tools, name: str, part: str, near: Point | None) ->
     return [Candidate(place, ADDRESS_SOURCE, near and round(metres(near, middle)), spread)]
 
 
-async def town_named(tools: Tools, name: str, near: Point | None) -> list[Candidate]:
+async def town_named(tools: Tools, name: str, near: Point | None, *, afar: bool = True) -> list[Candidate]:
     """A town is a whole part of an address."""
-    return await _by_address(tools, name, f"| {words(name)} |", near) if words(name) else []
+    key = street_words(name)
+    return await _by_address(tools, name, f"| {key} |", near, afar=afar) if key else []
+
+
+async def _street_named(tools: Tools, name: str, near: Point | None, *, afar: bool) -> list[Candidate]:
+    key = street_words(name)
+    if len(key) < 2:
+        return []
+    return await _by_address(tools, name, key if is_han(key[0]) else f" {key} ", near, afar=afar)
 
 
 async def _landmarks_afar(tools: Tools, key: str, near: Point | None) -> list[Candidate]:
@@ -125,20 +149,24 @@ async def _landmarks_afar(tools: Tools, key: str, near: Point | None) -> list[Ca
 
 
 async def stored_spots(tools: Tools, name: str, near: Point | None) -> list[Candidate]:
-    """A whole name comes first, then a town, then part of a name, and last a street."""
-    stored, key = await stored_places(tools, name, near), words(name)
-    if any(_is_called(one.place, name) for one in stored):
-        return _best(stored, name)
-    afar = await _landmarks_afar(tools, key, near)
-    if called := [one for one in afar if _is_called(one.place, name)]:
+    """A landmark's whole name comes first, then a town, any whole name, part of a name, and last a street."""
+    key = words(name)
+    stored = [one for one in await stored_places(tools, name, near) if _may_be_meant(one.place, name)]
+    called = [one for one in stored if _is_called(one.place, name)]
+    if any(one.place.kind == "landmark" for one in called):
         return _best(called, name)
-    if town := await town_named(tools, name, near):
+    afar = await _landmarks_afar(tools, key, near)
+    if landmarks := [one for one in afar if _is_called(one.place, name)]:
+        return _best(landmarks, name)
+    if town := await town_named(tools, name, near, afar=not called):
         return town
-    if not any(one.place.kind == "landmark" for one in stored):
+    if not (called or any(one.place.kind == "landmark" for one in stored)):
         stored += [one for one in afar if _ends_in(one.place, key) and (one.meter or 0) <= _SAME_CITY_M]
-    if stored or len(key) < 2:
-        return _best(stored, name)
-    return await _by_address(tools, name, key if is_han(key[0]) else f" {key} ", near)
+    best = _best(stored, name)
+    if best and (len(best) == 1 or best[0].place.kind == "landmark"):
+        return best
+    # Shops that share a name are often named for their street.
+    return await _street_named(tools, name, near, afar=not best) or best
 
 
 async def landmark_starting(tools: Tools, text: str, near: Point) -> str | None:

@@ -71,6 +71,14 @@ class AskOfLandmark:
 
 
 @dataclass(frozen=True)
+class AskOfShop:
+    """Of the nearest place that a word finds, where the word is no name that is in hand."""
+
+    word: str
+    question: Question
+
+
+@dataclass(frozen=True)
 class PickOne:
     among: tuple[Reference, ...]
 
@@ -184,6 +192,7 @@ Act = (
     | ShowPlace
     | AskAbout
     | AskOfLandmark
+    | AskOfShop
     | PickOne
     | Reject
     | SearchBeside

@@ -4,9 +4,10 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from bot.dialogue.turn import Turn
+from bot.language.lexicon import lexicon
 from bot.language.parser import figure_alone
 from bot.language.reading import Reading
-from bot.language.tokens import Form
+from bot.language.tokens import Form, Tag
 from tools.travel import METRES_IN_A_MILE, METRES_PER_MINUTE
 
 _PLAIN_AMOUNTS = ("party", "min_rating", "min_power_kw", "charge_minutes", "need_kwh", "soc_target", "budget")
@@ -46,7 +47,11 @@ def _with_amount(turn: Turn, reading: Reading, said: str, amount: _Amount, figur
 
 def amended(turn: Turn, reading: Reading) -> Reading:
     """It replaces the one amount in force that is of its size. Where there are two, it stays unread."""
-    if not reading.has(Form.CORRECT, Form.FOLLOW_UP) or reading.changes_the_search or reading.asks:
+    if (
+        not reading.has(Form.CORRECT, Form.FOLLOW_UP, Form.ANYHOW)
+        or reading.changes_the_search
+        or reading.asks
+    ):
         return reading
     for said in reading.unparsed:
         figure = figure_alone(said)
@@ -55,5 +60,7 @@ def amended(turn: Turn, reading: Reading) -> Reading:
         low, high = figure.value / _WIDEST_CHANGE, figure.value * _WIDEST_CHANGE
         alike = [amount for amount in _in_force(turn) if low <= amount.figure <= high]
         if len(alike) == 1:
-            return _with_amount(turn, reading, said, alike[0], figure.value)
+            cues = [word for word in reading.unparsed if Tag.PRICE in lexicon().tags(word)]
+            rest = replace(reading, unparsed=[word for word in reading.unparsed if word not in cues])
+            return _with_amount(turn, rest, said, alike[0], figure.value)
     return reading

@@ -8,9 +8,11 @@ from bot.dialogue.centre import ask_for_location, far_end
 from bot.dialogue.outcomes import (
     Answered,
     AskFact,
+    CarFit,
     Found,
     Gone,
     Moment,
+    NoSuchShop,
     Numbered,
     Outcome,
     Picked,
@@ -23,15 +25,17 @@ from bot.dialogue.place import keys_meant
 from bot.dialogue.ranking import ranked
 from bot.dialogue.reach import range_left
 from bot.dialogue.refining import refined
-from bot.dialogue.searching import PAGE_SIZE, items_for, key_of, search
+from bot.dialogue.searching import PAGE_SIZE, arguments, items_for, key_of, search
 from bot.dialogue.state import Asked, AwaitsFact, Query, Question, Spot
 from bot.dialogue.turn import Turn
 from bot.language.meanings import Topic
-from bot.query.kinds import Sort
+from bot.query.kinds import KINDS, Sort
 from data.hours import local_time
 from data.sphere import Point, metres
+from tools.nearest import nearest
 from tools.schemas import Charger, Restaurant
 
+_SHOPS_WITHIN_M = 5000
 _SORTS: dict[Topic, Sort] = {Topic.PRICE: "price", Topic.RATING: "rating", Topic.POWER: "power"}
 
 
@@ -44,7 +48,7 @@ def moment_of(turn: Turn, question: Question, zone: str) -> Moment:
     if when.is_now(now, in_force):
         return Moment(now, now)
     at = datetime.fromisoformat(when.next_after(now, in_force))
-    return Moment(now, at, has_hour=when.hour is not None)
+    return Moment(now, at, has_hour=when.has_hour)
 
 
 def _numbered(turn: Turn, item: Found) -> Numbered:
@@ -64,12 +68,18 @@ def _ask_for_range(turn: Turn, question: Question) -> AskFact | None:
     return AskFact("range_km")
 
 
+def _car_fit(turn: Turn, item: Found) -> CarFit:
+    there = Query(kind="charger", centre=Spot(lat=item.lat, lng=item.lng))
+    return CarFit(turn.car_plug(there), turn.avoids_tesla_sites(there))
+
+
 def _answered(
     turn: Turn, query: Query, items: Sequence[Found], question: Question, moment: Moment
 ) -> Answered:
     ways = {key_of(item): _way_to(turn, Point(item.lat, item.lng)) for item in items}
     places = [_numbered(turn, item) for item in items]
-    return Answered(places, question, moment, query, {key: way for key, way in ways.items() if way})
+    known_ways = {key: way for key, way in ways.items() if way}
+    return Answered(places, question, moment, query, known_ways, _car_fit(turn, items[0]))
 
 
 async def _better_elsewhere(
@@ -117,6 +127,18 @@ async def answer(turn: Turn, act: AskAbout) -> Outcome:
         if keys == session.shown and (len(keys) == PAGE_SIZE or query.offset):
             elsewhere = await _better_elsewhere(turn, query, in_order[0], question, moment)
     return Ranked(_answered(turn, query, in_order, question, moment), best, elsewhere)
+
+
+async def answer_of_shop(turn: Turn, word: str, question: Question) -> Outcome:
+    centre = turn.query.centre or turn.session.position
+    if centre is None:
+        return ask_for_location(turn)
+    for kind in sorted(KINDS, key=lambda kind: kind != turn.query.kind):
+        around = Query(kind=kind, centre=centre, wants=[word], any_plug=True)
+        if item := await nearest(turn.tools, arguments(turn, around), _SHOPS_WITHIN_M):
+            return await answer(turn, AskAbout((key_of(item),), question))
+    turn.remember(turn.query)
+    return NoSuchShop(word, _SHOPS_WITHIN_M)
 
 
 async def answer_of_landmark(turn: Turn, name: str, question: Question) -> Outcome:

@@ -8,7 +8,7 @@ from bot.dialogue.state import Query
 from bot.language.meanings import Circumstance, Needs, Sets, Step
 from bot.query.kinds import KINDS, SearchKind
 from bot.query.slots import CAR_FACTS, FILTERS, SLOTS, Slots, fits
-from data.features import diets_in, features
+from data.features import KIDS, diets_in, features
 from tools.schemas import MAX_WORDS, MIN_RADIUS_M
 
 POWERS_KW = (60, 120, 180, 250, 350)
@@ -66,7 +66,7 @@ def _for_kind(changes: Changes, before: Query, kind: SearchKind | None, notes: l
     return kept
 
 
-def _outdated(changes: Changes, before: Query) -> Changes:
+def _outdated(changes: Changes, before: Query, act: Refine) -> Changes:
     """The slots that these changes leave with no sense."""
     ended: list[str] = []
     for rivals in _RIVALS:
@@ -83,6 +83,8 @@ def _outdated(changes: Changes, before: Query) -> Changes:
         ended += ["travel_mode", "travel_minutes"]
     if "near" in changes:
         ended += ["centre", "eat_within"]
+    if changes.get("near") and not act.is_here:
+        ended += ["to", "destination"]  # a search around somewhere else is on no way
     if "to" in changes:
         ended.append("destination")
     if changes.get("to") and not before.to:
@@ -128,8 +130,15 @@ def _defaults(changes: Changes, before: Query, act: Refine) -> Changes:
     """What a circumstance or a declined order calls for, where the person has not said otherwise."""
     if act.circumstance is Circumstance.LOW_BATTERY and changes.keys().isdisjoint(FILTERS):
         return {"free_only": True, "sort": "distance", "context": act.circumstance}
-    if act.circumstance is Circumstance.COMPANY and "sort" not in changes:
-        return {"sort": "distance", "context": act.circumstance}
+    if act.circumstance in (Circumstance.COMPANY, Circumstance.CHILDREN) and "sort" not in changes:
+        is_for_a_meal = changes.get("kind", before.kind) == "restaurant"
+        if (
+            act.circumstance is Circumstance.CHILDREN
+            and is_for_a_meal
+            and changes.keys().isdisjoint({"features", "wants"})
+        ):
+            return {"sort": "distance", "features": {KIDS: True}, "context": Circumstance.CHILDREN}
+        return {"sort": "distance", "context": Circumstance.COMPANY}
     if Sets("sort", before.sort) in act.declined:
         return {"sort": "distance"}
     if changes.get("sort", "distance") != "distance" or "free_only" in changes:
@@ -195,7 +204,7 @@ def apply(current: Query, act: Refine, notes: list[Note]) -> Query:
     before = _starting_point(current, act)
     stated = in_range(act.changes.without(*CAR_FACTS), notes).given()
     kind = _kind_of(stated, before)
-    changes = _outdated(stated, before)
+    changes = _outdated(stated, before, act)
     changes |= _defaults(stated, before, act)
     changes |= _for_kind(stated, before, kind, notes)  # last, since what is stated overrides both
     changes |= _words(changes, before, act) | {"features": _features(changes, before, act)}
@@ -212,5 +221,5 @@ def apply(current: Query, act: Refine, notes: list[Note]) -> Query:
     if act.step:
         stepped = _stepped(act.step, query, before)
         if stepped.keys().isdisjoint(stated.keys() - {"sort"}):  # a figure that is stated wins
-            query = query.changed(**_outdated(stepped, query) | stepped)
+            query = query.changed(**_outdated(stepped, query, act) | stepped)
     return _within_reach(query, notes)

@@ -69,12 +69,19 @@ def forget_car(turn: Turn) -> Outcome:
 
 
 def ask_missing_fact(turn: Turn, query: Query) -> AskFact | None:
-    missing = missing_fact(turn.charge(query)) if query.wants_verdict else None
-    if missing is None:
+    """A verdict needs it. So does a charge to some percentage, of a car that has just proved unknown."""
+    unknown = next((note for note in turn.notes if isinstance(note, UnknownCar)), None)
+    missing = missing_fact(turn.charge(query))
+    asks_of_the_car = unknown and missing == "battery_kwh"
+    if missing is None or not (query.wants_verdict or asks_of_the_car):
         return None
     turn.remember(query)
-    turn.session.awaiting = AwaitsFact(fact=missing)
-    return AskFact(missing)
+    car = None
+    if unknown and asks_of_the_car:
+        turn.notes.remove(unknown)
+        car = unknown.name
+    turn.session.awaiting = AwaitsFact(fact=missing, car=car)
+    return AskFact(missing, car)
 
 
 def rough_answer(turn: Turn, query: Query) -> RoughAnswer | None:

@@ -93,6 +93,8 @@ def _whatever_else_is_said(command: Command) -> Act | None:
             return acts.UseUnits("miles")
         case Command.USE_KILOMETRES:
             return acts.UseUnits("km")
+        case Command.RESTORE:
+            return Simple.UNDO_REJECTIONS
         case Command.POLL:
             return Simple.START_POLL
     return None

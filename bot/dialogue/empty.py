@@ -1,11 +1,11 @@
 """An empty answer names the nearest match and the filter that excluded it. Nothing widens by itself."""
 
-from bot.dialogue.outcomes import NearMiss
+from bot.dialogue.outcomes import Found, NearMiss
 from bot.dialogue.reach import search_limit
-from bot.dialogue.searching import arguments
-from bot.dialogue.state import Query
+from bot.dialogue.searching import arguments, key_of
+from bot.dialogue.state import Query, Spot
 from bot.dialogue.turn import Turn
-from bot.query.slots import FILTERS
+from bot.query.slots import FILTERS, SLOTS
 from tools.nearest import FARTHEST_M, nearest
 
 _MOST_NEAR_MISSES = 2
@@ -23,6 +23,16 @@ def _filters_in_force(turn: Turn, query: Query) -> list[str]:
     return filters
 
 
+async def _is_unjudged(turn: Turn, query: Query, item: Found, dropped: tuple[str, ...]) -> bool:
+    """Whether these filters kept it out only because its data is silent."""
+    filters = {slot: getattr(query, slot) for slot in dropped}
+    if not filters or not all(SLOTS[slot].may_be_unknown for slot in dropped):
+        return False
+    there = Query(kind=query.kind, centre=Spot(lat=item.lat, lng=item.lng), unknown=True, any_plug=True)
+    found = await nearest(turn.tools, arguments(turn, there.changed(**filters)), radius=1)
+    return found is not None and key_of(found) == key_of(item)
+
+
 async def _near_miss(
     turn: Turn, query: Query, dropped: tuple[str, ...], reach: int | None
 ) -> NearMiss | None:
@@ -34,7 +44,7 @@ async def _near_miss(
     if car_limit is not None and distance > car_limit:
         return NearMiss(item, dropped, out_of_reach=True)
     if distance <= looser.radius or not looser.has_radius:
-        return NearMiss(item, dropped)
+        return NearMiss(item, dropped, is_unjudged=await _is_unjudged(turn, query, item, dropped))
     radius = next((radius for radius in query.traits.radii_m(miles=turn.miles) if radius >= distance), None)
     return NearMiss(item, dropped, radius, out_of_reach=radius is None)
 

@@ -59,6 +59,8 @@ async def carry_out(turn: Turn, act: Act) -> Outcome:
             return await answering.answer(turn, act)
         case acts.AskOfLandmark(name, question):
             return await answering.answer_of_landmark(turn, name, question)
+        case acts.AskOfShop(word, question):
+            return await answering.answer_of_shop(turn, word, question)
         case acts.PickOne(among):
             return await answering.pick_one(turn, among)
         case acts.Reject(places, then):

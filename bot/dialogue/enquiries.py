@@ -15,12 +15,14 @@ from bot.dialogue.reporting import report, report_wishes_left
 from bot.dialogue.state import Question
 from bot.dialogue.topics import as_a_ranking, question_of, topics_of
 from bot.dialogue.turn import Turn
+from bot.language.lexicon import lexicon
 from bot.language.meanings import Command, Topic
 from bot.language.parser import Context, parse
 from bot.language.reading import Reading
-from bot.language.tokens import Form
+from bot.language.tokens import Form, Tag
 from bot.query.slots import CAR_FACTS, CHARGE_SLOTS, Slots
 from tools.estimate import missing_fact
+from tools.travel import Mode
 
 Places = tuple[Reference, ...]
 _OF_A_WAY = {Topic.REACH, Topic.DISTANCE}
@@ -84,7 +86,8 @@ def _is_for_the_list(turn: Turn, reading: Reading, places: Places) -> bool:
     stated = reading.stated.given()
     if stated.get("budget") or (turn.query.budget and not stated.keys() & CHARGE_SLOTS):
         return False
-    if not (places or turn.session.chosen or reading.has(Form.REFERENT)):
+    is_of_cost = Topic.PRICE in reading.asks and turn.session.shown and turn.query.kind == "charger"
+    if not (places or turn.session.chosen or reading.has(Form.REFERENT) or is_of_cost):
         return True
     charge = turn.charge(turn.query.changed(**{name: stated[name] for name in stated.keys() & CHARGE_SLOTS}))
     charge = charge.model_copy(
@@ -98,7 +101,9 @@ def _taken(turn: Turn, reading: Reading) -> Slots:
     """Learns of the car, reports what is left, and gives what is said of the charge."""
     report(turn, reading)
     rest = learn_car(turn, reading.stated, own_car=reading.is_of_own_car)
-    report_wishes_left(turn, replace(reading, when=None, step=None), rest.without(*CHARGE_SLOTS, "wants"))
+    report_wishes_left(
+        turn, replace(reading, when=None, step=None), rest.without(*CHARGE_SLOTS, "wants", "party")
+    )
     return Slots(**{name: value for name, value in rest.given().items() if name in CHARGE_SLOTS})
 
 
@@ -135,7 +140,8 @@ def _comparison(turn: Turn, reading: Reading, places: Places) -> Act:
     among = (None, *places) if len(places) == 1 else places or group_meant(turn, reading)
     question, charge = question_of(turn, reading), _taken(turn, reading)
     wants_the_best = reading.has(Form.WHICH) or reading.command is Command.PICK_ONE
-    if question is None and wants_the_best and reading.command is not Command.COMPARE:
+    is_plain_choice = reading.command is Command.PICK_ONE or not (reading.unparsed or reading.command)
+    if question is None and wants_the_best and is_plain_choice:
         return acts.PickOne(among)
     if question and (
         reading.has(Form.WHICH, Form.GRADED, Form.THAN) or not (places or reading.has(Form.SEVERAL))
@@ -144,7 +150,13 @@ def _comparison(turn: Turn, reading: Reading, places: Places) -> Act:
     return acts.AskAbout(among, question or Question(), charge)
 
 
-def _question_of_one(turn: Turn, reading: Reading, places: Places) -> Act | None:
+def _shop_named(reading: Reading) -> str | None:
+    """麦当劳几点关门 is not about the place in hand. 它的烤鸭多少钱 is."""
+    names = [word for word in reading.stated.wants or () if Tag.DISH not in lexicon().tags(word)]
+    return names[0] if names and not reading.has(Form.REFERENT) else None
+
+
+def _question_of_one(turn: Turn, reading: Reading, places: Places, mode: Mode | None) -> Act | None:
     question, asked = question_of(turn, reading), turn.session.asked
     if question is None or (reading.unsupported and not reading.asks):
         return None
@@ -152,6 +164,11 @@ def _question_of_one(turn: Turn, reading: Reading, places: Places) -> Act | None
         return None
     if asked and not (places or reading.asks or reading.has(Form.REFERENT)) and reading.when:
         places = tuple(asked.places)  # only the time is new
+    question = question.model_copy(update={"mode": mode})
+    name = None if places else _shop_named(reading)
+    if name:
+        _taken(turn, reading)
+        return acts.AskOfShop(name, question)
     return acts.AskAbout(places or (None,), question, _taken(turn, reading))
 
 
@@ -167,4 +184,8 @@ async def enquiry(turn: Turn, text: str, context: Context, reading: Reading, pla
     if compares and (places or as_asked.asks or not as_asked.unparsed):
         return _comparison(turn, as_asked, places)
     is_a_guess = as_asked.unparsed and not (places or reading.is_a_question or reading.has(Form.REFERENT))
-    return None if compares or is_a_guess else _question_of_one(turn, as_asked, places)
+    return (
+        None
+        if compares or is_a_guess
+        else _question_of_one(turn, as_asked, places, reading.stated.travel_mode)
+    )

@@ -8,7 +8,7 @@ from bot.dialogue.charging import ask_missing_fact, rough_answer
 from bot.dialogue.empty import near_misses
 from bot.dialogue.naming import with_matching_words
 from bot.dialogue.notes import AssumedNeed, NotApplied, Remark, WithinRange
-from bot.dialogue.outcomes import AskCuisine, Found, Listed, Outcome, Told, Unjudged
+from bot.dialogue.outcomes import AskCuisine, Found, Listed, NearMiss, Outcome, Told, Unjudged
 from bot.dialogue.reach import search_limit, usable_metres
 from bot.dialogue.searching import FOOD_WITHIN_M, PAGE_SIZE, arguments, key_of, not_applied, search
 from bot.dialogue.state import AwaitsLocation, Query
@@ -17,6 +17,7 @@ from bot.language.meanings import Circumstance
 from bot.query.kinds import Sort
 from bot.query.slots import SLOTS
 from data.datum import zone_at
+from data.features import KIDS
 from data.model import Key
 from data.regions import region_at
 from data.sphere import metres
@@ -72,6 +73,10 @@ async def _first_page(turn: Turn, query: Query) -> tuple[Query, Chargers | Resta
     if not page.total and query.context is Circumstance.LOW_BATTERY:
         turn.notes.append(Remark.NONE_KNOWN_VACANT)  # the filter was ours, and so may not empty the list
         query = query.changed(free_only=None, context=None)
+        page = await search(turn, query)
+    if not page.total and query.context is Circumstance.CHILDREN:
+        others = {name: wanted for name, wanted in (query.features or {}).items() if name != KIDS}
+        query = query.changed(features=others or None, context=Circumstance.COMPANY)
         page = await search(turn, query)
     if not page.total and turn.car_plug(query) and turn.car.plug is None:
         any_plug = await search(turn, query.changed(any_plug=True))  # the plug was only assumed
@@ -158,14 +163,23 @@ def _note_how_it_was_taken(turn: Turn, query: Query, page: Chargers | Restaurant
         turn.notes.append(NotApplied(slots))
 
 
+def _first_named(misses: list[NearMiss], unjudged: Unjudged | None) -> Key | None:
+    """Under an empty list, the place that a question would be about. One of another name is not it."""
+    named = [miss.item for miss in misses if "wants" not in miss.dropped] + (
+        unjudged.nearest if unjudged else []
+    )
+    return key_of(named[0]) if named else None
+
+
 async def _listed(turn: Turn, query: Query, page: Chargers | Restaurants) -> Listed:
     items: list[Found] = list(page.items)
     total = page.total or 0
     turn.remember(query)
     turn.session.shown = list(map(key_of, items))
     misses = [] if items else await near_misses(turn, query)
-    turn.session.chosen = key_of(misses[0].item) if misses else None  # it is the only place that is named
-    turn.session.asked = None
+    unjudged = await _unjudged(turn, query, total)
+    turn.session.chosen = None if items else _first_named(misses, unjudged)
+    turn.session.asked, turn.session.dismissed = None, False
     _note_how_it_was_taken(turn, query, page)
     return Listed(
         query,
@@ -173,7 +187,7 @@ async def _listed(turn: Turn, query: Query, page: Chargers | Restaurants) -> Lis
         total,
         turn.charge(query),
         turn.car_plug(query),
-        await _unjudged(turn, query, total),
+        unjudged,
         await _sorts_known(turn, query, items, total),
         range_km=turn.session.range.km if turn.session.range and query.kind == "charger" else None,
         for_the_car=bool(turn.car_plug(query)) or turn.avoids_tesla_sites(query),

@@ -14,7 +14,7 @@ from bot.language.tokens import Form, Tag
 from bot.query.kinds import KINDS
 from data.model import Kind, Place
 from data.text import is_han, words
-from tools.locate import names_around, stored_places, stored_spots
+from tools.locate import names_around, stored_places, stored_spots, town_named
 from tools.nearest import nearest
 
 _MOST_CANDIDATES = 2  # each costs a look through the places around
@@ -48,7 +48,7 @@ async def is_a_real_name(turn: Turn, name: str) -> bool:
 async def landmark_among(turn: Turn, reading: Reading) -> str | None:
     """The first unread name that is a landmark's, or a town's."""
     position = turn.session.position
-    names = [*(reading.stated.wants or ()), *(one.name for one in reading.candidates)]
+    names = [*(reading.stated.wants or ()), *(one.name for one in reading.candidates if not one.denied_in)]
     for name in names[:_MOST_CANDIDATES]:
         found = await stored_spots(turn.tools, name, position.point if position else None)
         if any(
@@ -76,6 +76,8 @@ async def _as_the_whole_message(turn: Turn, reading: Reading, candidate: Possibl
             if kinds
             else reading
         )
+    if turn.query.near and await town_named(turn.tools, name, position.point):
+        return reading.having_used(name, near=name)
     if not kinds:
         meant = meant_among(
             name,
@@ -100,10 +102,20 @@ async def _with_destination(turn: Turn, reading: Reading) -> Reading:
     return replace(reading, stated=stated.adding(wants=wants) if wants else stated).having_used(name, to=name)
 
 
+async def _left_out(turn: Turn, reading: Reading, name: str, stretch: str) -> Reading:
+    """不要innogy rules out a name that is in no list, if it is really there."""
+    kind, centre = reading.stated.kind or turn.query.kind, turn.query.centre or turn.session.position
+    if kind and centre and await _is_there(turn, Query(kind=kind, centre=centre), name):
+        return reading.having_used(stretch, exclude=[*(reading.stated.exclude or ()), name])
+    return reading
+
+
 async def with_real_names(turn: Turn, reading: Reading) -> Reading:
     """A stretch that the parser could not place is a shop or a landmark, if one goes by that name."""
     if reading.has(Form.ON_THE_WAY) and "to" not in reading.stated.given():
         reading = await _with_destination(turn, reading)
+    if reading.candidates and (denied_in := reading.candidates[0].denied_in):
+        return await _left_out(turn, reading, reading.candidates[0].name, denied_in)
     if reading.bare_name:
         return await _as_the_whole_message(turn, reading, reading.bare_name)
     if not reading.stated.given():

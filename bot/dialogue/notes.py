@@ -15,6 +15,7 @@ class Remark(StrEnum):
 
     FREE_AS_VACANT = auto()
     COMPANY = auto()
+    CHILDREN = auto()
     LOW_BATTERY = auto()
     NONE_KNOWN_VACANT = auto()
     NO_MORE = auto()
@@ -25,6 +26,7 @@ class Remark(StrEnum):
     SEARCHED_FIRST = auto()
     SHARED_BILL = auto()
     BILL_NEEDS_PARTY = auto()
+    PARTY_UNKNOWN = auto()
     NO_PLUG_FITS = auto()
     CENTRE_OUT_OF_RANGE = auto()
     GROUP_CENTRE = auto()

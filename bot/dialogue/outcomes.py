@@ -66,6 +66,7 @@ class NearMiss(NamedTuple):
     dropped: tuple[str, ...]  # the slots that exclude it; `any_plug` stands for the car's plug
     radius_m: int | None = None  # that would reach it, where it is too far
     out_of_reach: bool = False  # of any search, or of the car
+    is_unjudged: bool = False  # its data does not say whether it passes them
 
 
 class Unjudged(NamedTuple):
@@ -125,6 +126,11 @@ class Way(NamedTuple):
     range: Range | None
 
 
+class CarFit(NamedTuple):
+    plug: str | None
+    is_other_make: bool  # than Tesla, for certain
+
+
 @dataclass(frozen=True)
 class Answered:
     """With no topics, the places are set side by side."""
@@ -134,6 +140,7 @@ class Answered:
     moment: Moment
     query: Query
     ways: dict[Key, Way]  # from the person
+    car: CarFit
 
 
 @dataclass(frozen=True)
@@ -166,6 +173,12 @@ class Picked:
 class WayToLandmark:
     name: str
     way: Way
+
+
+@dataclass(frozen=True)
+class NoSuchShop:
+    word: str
+    radius_m: int
 
 
 @dataclass(frozen=True)
@@ -325,6 +338,7 @@ Outcome = (
     | Ranked
     | Picked
     | WayToLandmark
+    | NoSuchShop
     | Polled
     | Gone
     | NoSuchNumber

@@ -42,6 +42,8 @@ def key_meant(turn: Turn, place: Reference) -> Key | NoSuchNumber | None:
     shown = turn.session.shown
     if not isinstance(place, int):
         return place or turn.session.chosen
+    if place == 1 and not shown and turn.session.chosen:
+        return turn.session.chosen  # the first that an empty list named
     if not 1 <= abs(place) <= len(shown):
         return NoSuchNumber(len(shown))
     return shown[place - 1 if place > 0 else place]
@@ -77,11 +79,13 @@ async def show_place(turn: Turn, query: Query, place: Reference) -> Outcome:
         return keys
     (key,) = keys
     turn.remember(query)
-    item = await item_for(turn, query, key)
+    is_from_the_list = turn.event.button is not None or key in turn.session.shown
+    centre = (query.centre if is_from_the_list else None) or turn.session.position or query.centre
+    item = await item_for(turn, query.changed(centre=centre), key)
     if item is None:
         return Gone(query, key)
     turn.session.chosen = key
-    return Detail(query, item, query.centre or turn.session.position, turn.charge(query))
+    return Detail(query, item, centre, turn.charge(query))
 
 
 async def reject(turn: Turn, places: Sequence[Reference], then: Refine) -> Outcome:

@@ -13,7 +13,7 @@ from bot.language.scanner import Mention
 from bot.language.tokens import Form
 from bot.query.kinds import KINDS
 from data.model import Key
-from tools.locate import places_around, stored_places
+from tools.locate import places_around, stored_places, town_named
 from tools.searching import AMAP_SOURCE, look_up
 
 _NEAREST_KNOWN = 40  # of each kind
@@ -41,6 +41,8 @@ def _may_name_a_place(turn: Turn, reading: Reading) -> bool:
     stated = reading.stated
     if _names_its_topic(reading):
         return True
+    if stated.to and not (stated.kind or reading.has(Form.ON_THE_WAY)):
+        return bool(turn.session.shown)  # 我要去石桥巷 may choose one from the page
     if stated.to or (reading.fresh and not (reading.unparsed or reading.has(Form.BESIDE))):
         return bool(stated.near) and reading.is_a_question
     has_a_word = stated.wants or stated.exclude or stated.near
@@ -78,12 +80,21 @@ async def _off_the_page(turn: Turn, reading: Reading) -> list[KnownPlace]:
     return places
 
 
+async def _moves_to_another_town(turn: Turn, reading: Reading) -> bool:
+    """After "chargers in Tacoma", "what about Kent" is no station of that name."""
+    centre = turn.query.centre
+    if not (centre and centre.span_m and reading.bare_name) or reading.asks or reading.command:
+        return False
+    return bool(await town_named(turn.tools, reading.bare_name.name, centre.point))
+
+
 async def mentions(turn: Turn, text: str, reading: Reading) -> tuple[Mention, ...]:
     """`reading` is of the words alone."""
-    if not _may_name_a_place(turn, reading):
+    if not _may_name_a_place(turn, reading) or await _moves_to_another_town(turn, reading):
         return ()
     places = await _on_the_page(turn)
-    if reading.unparsed or reading.forms or reading.asks or reading.command:
+    may_be_elsewhere = reading.unparsed or reading.forms or reading.asks or reading.command
+    if may_be_elsewhere and (reading.asks or not reading.stated.to):
         places += await _off_the_page(turn, reading)
     return mentions_in(text, places, is_a_question=_names_its_topic(reading))
 

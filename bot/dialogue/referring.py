@@ -48,7 +48,7 @@ def _rejects_those_named(turn: Turn, reading: Reading, places: Places) -> bool:
                 not reading.changes_the_search and (has_no_next_page or bool(turn.session.chosen))
             )
         case Command.MORE:
-            return points and not reading.has(Form.SEVERAL)
+            return points and not (reading.has(Form.SEVERAL) or reading.asks)
     return (
         bool(places)
         and reading.step in _COMPLAINTS
@@ -103,7 +103,8 @@ def _choosing(turn: Turn, reading: Reading, places: Places) -> Act | None:
 
 
 def _opening(turn: Turn, reading: Reading, places: Places) -> Act | None:
-    if not places or (reading.unsupported and not reading.command):
+    turns_the_page = reading.command in (Command.MORE, Command.PREVIOUS)
+    if not places or turns_the_page or (reading.unsupported and not reading.command):
         return None
     report_without_searching(turn, reading)
     return acts.ShowPlace(places[-1])
@@ -121,6 +122,8 @@ async def _act_of(turn: Turn, text: str, context: Context, reading: Reading) -> 
         or _choosing(turn, reading, places)
     ):
         return act
+    if reading.command in (Command.MORE, Command.PREVIOUS) and places:
+        return None  # the number is on a page that is not yet shown
     if reading.command is Command.GO and not reading.asks:
         return _opening(turn, reading, places)
     if (
@@ -149,12 +152,12 @@ def _is_other_business(reading: Reading) -> bool:
     return reading.unsupported is not Unsupported.OTHER_PLACES or reading.has(Form.NEW_QUESTION)
 
 
-async def about_places(turn: Turn, text: str, plain: Reading) -> Act | None:
-    """None where the sentence is a search, or a command that needs no place."""
-    context = Context(await mentions(turn, text, plain))
+async def about_places(turn: Turn, text: str, plain: Reading, known: Context) -> Act | None:
+    """None where the sentence is a search, or a command that needs no place. `known` gave `plain`."""
+    context = known._replace(mentions=await mentions(turn, text, plain))
     reading = parse(text, context) if context.mentions else plain
     if context.mentions and _is_better_searched(plain, reading):
-        context, reading = Context(), plain
+        context, reading = known, plain
     if _is_other_business(reading):
         return None
     if act := await _act_of(turn, text, context, reading):

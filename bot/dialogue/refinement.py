@@ -1,26 +1,36 @@
 """A reading as a change to the search."""
 
 from bot.dialogue.acts import Refine
+from bot.dialogue.notes import Remark
 from bot.dialogue.turn import Turn
 from bot.language.lexicon import lexicon
 from bot.language.meanings import Command, Mark, Step
 from bot.language.reading import Reading
 from bot.language.tokens import Form
+from bot.query.slots import Slots
 
 ESTIMATES = (Command.ENOUGH, Command.DURATION)
 
 
+def _slots_meant(turn: Turn, reading: Reading) -> Slots:
+    """The stated slots, with the figures whose role follows from the search in force."""
+    stated, query = reading.stated, turn.query
+    is_for_a_charge = query.kind == "charger" and stated.kind is None and stated.party is None
+    if is_for_a_charge and (reading.bill or 0) > lexicon().sizes["ABOVE_A_RATE"][0]:
+        stated = stated.without("price_max").adding(budget=reading.bill)
+    party = stated.party or query.party
+    if reading.party_change and party:
+        stated = stated.adding(party=party + reading.party_change)
+    elif reading.party_change:
+        turn.notes.append(Remark.PARTY_UNKNOWN)
+    return stated
+
+
 def as_refinement(turn: Turn, reading: Reading) -> Refine:
-    stated, wants_verdict = reading.stated, reading.command in ESTIMATES
+    stated, wants_verdict = _slots_meant(turn, reading), reading.command in ESTIMATES
     is_about_charging = wants_verdict or (reading.step is Step.FASTER and turn.query.kind is None)
     if is_about_charging and stated.kind is None:
         stated = stated.adding(kind="charger")
-    if reading.bill and turn.query.kind == "charger" and stated.kind is None and stated.party is None:
-        stated = (
-            stated.without("price_max").adding(budget=reading.bill)
-            if reading.bill > lexicon().sizes["ABOVE_A_RATE"][0]
-            else stated
-        )
     is_first_position = stated.given().keys() == {"near"} and turn.session.position is None
     return Refine(
         stated,

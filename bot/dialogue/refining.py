@@ -39,7 +39,8 @@ def _answers_for_the_charge(act: Refine) -> bool:
 async def refine(turn: Turn, act: Refine) -> Outcome:
     awaiting = turn.session.awaiting
     leaves_a_choice_open = isinstance(awaiting, AwaitsChoice) and act.changes.kind and not act.changes.near
-    query = refined(turn, Query() if leaves_a_choice_open else turn.query, act)
+    starts_anew = leaves_a_choice_open or (turn.session.dismissed and act.changes.kind and act.changes.wants)
+    query = refined(turn, Query() if starts_anew else turn.query, act)
     if act.wants_verdict and query.kind == "charger":
         query = query.changed(wants_verdict=True)
     elif isinstance(awaiting, AwaitsFact) and not _answers_for_the_charge(act):
@@ -118,7 +119,7 @@ def never_mind(turn: Turn) -> Outcome:
         turn.session.query = None
     elif query:
         turn.session.query = query.changed(wants_verdict=False)
-    turn.session.awaiting = None
+    turn.session.awaiting, turn.session.dismissed = None, awaiting is None
     return Told.NEVER_MIND
 
 

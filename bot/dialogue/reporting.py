@@ -23,7 +23,7 @@ def report(turn: Turn, reading: Reading) -> None:
 def report_wishes_left(turn: Turn, reading: Reading, wishes: Slots) -> None:
     left = {name: value for name, value in wishes.without("kind").given().items() if value is not None}
     has_time = reading.when is not None and not reading.asks  # a question's time is part of the question
-    has_step = reading.step is not None or reading.circumstance is not None
+    has_step = reading.step is not None or reading.circumstance is not None or bool(reading.party_change)
     if reading.bill:
         left.setdefault("price_max", reading.bill)
     if left or has_time or has_step:

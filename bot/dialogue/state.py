@@ -15,6 +15,7 @@ from bot.query.kinds import KINDS, Kind
 from bot.query.slots import Wishes
 from data.model import Key, Plug
 from data.sphere import Point
+from tools.travel import Mode
 
 SavedPlace = Literal["home", "work"]
 Fact = Literal["need_kwh", "battery_kwh", "soc_now", "soc_target", "range_km"]
@@ -95,6 +96,10 @@ class Question(Stored):
     ranks: bool = False  # which of them is cheapest, nearest, best or open latest
     opposite: bool = False
     of_closing: bool = False
+    of_weekend: bool = False
+    of_cost: bool = False  # of a charge
+    party: int | None = None
+    mode: Mode | None = None
 
 
 class Car(Stored):
@@ -171,6 +176,7 @@ class Session(Stored):
     car: Car | None = None  # in a group, where the profile's is not used
     asked: Asked | None = None
     asked_cuisine: bool = False
+    dismissed: bool = False  # the search, by "never mind"; naming what is wanted then starts a new one
 
     @field_validator("awaiting", mode="before")
     @classmethod

@@ -17,6 +17,7 @@ _COVERS = {
     Topic.CHARGE: {Topic.PRICE, Topic.POWER},
     Topic.REACH: {Topic.DISTANCE, Topic.CHARGE},
     Topic.VACANCY: {Topic.STALLS},
+    Topic.FIT: {Topic.PLUGS, Topic.STALLS},
 }
 # What a topic becomes when only a new time is said: 明天呢.
 _AT_ANOTHER_TIME = {
@@ -63,8 +64,12 @@ def _is_opposite(reading: Reading, topics: tuple[Topic, ...]) -> bool:
 def _leaning_on(last: Question, reading: Reading) -> Question | None:
     if reading.when:
         timed = tuple(dict.fromkeys(_AT_ANOTHER_TIME[one] for one in last.topics if one in _AT_ANOTHER_TIME))
-        return last.model_copy(update={"topics": timed, "when": reading.when}) if timed else None
-    asks_the_same = reading.picks and reading.has(Form.FOLLOW_UP, Form.QUESTION) and not reading.unparsed
+        anew = {"topics": timed, "when": reading.when, "of_weekend": Mark.WEEKEND in reading.marks}
+        return last.model_copy(update=anew) if timed else None
+    is_bare = reading.has(Form.QUESTION) and not (
+        reading.has(Form.YES_OR_NO, Form.WHETHER) or reading.unparsed
+    )
+    asks_the_same = reading.picks and (is_bare or (reading.has(Form.FOLLOW_UP) and not reading.unparsed))
     return last if asks_the_same and last.topics and not reading.changes_the_search else None
 
 
@@ -83,6 +88,9 @@ def question_of(turn: Turn, reading: Reading) -> Question | None:
         when=reading.when,
         opposite=_is_opposite(reading, topics),
         of_closing=Mark.CLOSING in reading.marks,
+        of_weekend=Mark.WEEKEND in reading.marks,
+        of_cost=Topic.CHARGE in topics and Topic.PRICE in reading.asks,
+        party=reading.stated.party or turn.query.party,
     )
 
 

@@ -26,11 +26,11 @@ from bot.dialogue.state import (
 )
 from bot.dialogue.turn import Turn
 from bot.language.meanings import Command, Mark, Needs, Sets
-from bot.language.parser import MAX_LENGTH, figure_alone, parse
+from bot.language.parser import MAX_LENGTH, Context, figure_alone, parse
 from bot.language.reading import Reading
 from bot.language.script import language_of
 from bot.language.tokens import Form, Quantity
-from bot.query.slots import CAR_FACTS, Slots
+from bot.query.slots import CAR_FACTS, CHARGE_SLOTS, Slots
 from data.regions import region_at
 from tools.cars import car_named
 from tools.links import position_in
@@ -68,23 +68,39 @@ def _short_answer(turn: Turn, text: str) -> Reading | None:
     return None
 
 
-async def _read(turn: Turn, text: str) -> Reading:
-    reading = _short_answer(turn, text) or parse(text)
+def _in_context(turn: Turn, text: str) -> tuple[Reading, Context]:
+    """Among chargers, a figure that has no role by itself may be of the charge."""
+    alone = _short_answer(turn, text) or parse(text)
+    is_of_something_else = alone.stated.kind or alone.unsupported or alone.asks
+    if turn.query.kind != "charger" or not alone.unparsed or is_of_something_else:
+        return alone, Context()
+    context = Context(is_of_charging=True)
+    reading = parse(text, context)
+    new_slots = reading.stated.given().keys() - alone.stated.given().keys()
+    return (reading, context) if new_slots & CHARGE_SLOTS else (alone, Context())
+
+
+def _with_the_unknown_car(turn: Turn, reading: Reading) -> Reading:
+    """The answer to "how large is its battery?" completes the car that was named."""
+    awaiting, stated = turn.session.awaiting, reading.stated
+    if not isinstance(awaiting, AwaitsFact) or not awaiting.car or stated.car:
+        return reading
+    battery = stated.battery_kwh or (None if stated.kind else stated.need_kwh)
+    if battery is None:
+        return reading
+    return replace(reading, stated=stated.without("need_kwh").adding(car=awaiting.car, battery_kwh=battery))
+
+
+async def _read(turn: Turn, text: str) -> tuple[Reading, Context]:
+    reading, context = _in_context(turn, text)
     if any([await is_a_real_name(turn, typed) for typed, _ in reading.respelt]):
-        reading = parse(text, forgive_typos=False)  # what is really there comes before any guess
-    awaiting, position = turn.session.awaiting, turn.session.position
-    if isinstance(awaiting, AwaitsFact) and awaiting.car and not reading.stated.car:
-        battery = reading.stated.battery_kwh or (None if reading.stated.kind else reading.stated.need_kwh)
-        if battery:
-            reading = replace(
-                reading,
-                stated=reading.stated.without("need_kwh").adding(car=awaiting.car, battery_kwh=battery),
-            )
+        reading = parse(text, context, forgive_typos=False)  # what is really there comes before any guess
+    reading, position = _with_the_unknown_car(turn, reading), turn.session.position
     if Mark.REGIONAL_CCS in reading.marks and reading.is_of_own_car and position and reading.stated.plug:
         reading = replace(reading, stated=reading.stated.adding(plug=region_at(position.point).ccs))
     if Mark.ANY_PLACE in reading.marks and turn.query.kind:
         reading = replace(reading, stated=reading.stated.without("kind"), fresh=False)
-    return amended(turn, reading)
+    return amended(turn, reading), context
 
 
 def _answer_about_where(turn: Turn, reading: Reading) -> Act | None:
@@ -151,8 +167,8 @@ async def _search(turn: Turn, reading: Reading, text: str) -> Act:
     return as_refinement(turn, reading)
 
 
-async def _act_of(turn: Turn, reading: Reading, text: str) -> Act:
-    if act := _answer_about_where(turn, reading) or await about_places(turn, text, reading):
+async def _act_of(turn: Turn, reading: Reading, text: str, context: Context) -> Act:
+    if act := _answer_about_where(turn, reading) or await about_places(turn, text, reading, context):
         return act
     if reading.unsupported and not reading.fresh:
         turn.unparsed += reading.unparsed
@@ -173,7 +189,7 @@ async def understand(turn: Turn, text: str) -> Act:
     if given and given.point is None:
         return Nothing(Told.LINK_UNREADABLE if given.is_link else Told.BAD_COORDINATES)
     words = given.rest if given else text
-    reading = await _read(turn, words)
+    reading, context = await _read(turn, words)
     spoken = language_of(
         words, turn.language, has_english_words=reading.english, is_settled=turn.profile.language is not None
     )
@@ -186,4 +202,4 @@ async def understand(turn: Turn, text: str) -> Act:
             report_without_searching(turn, reading)
             return acts.Move(spot)
         turn.session.position = spot
-    return await _act_of(turn, reading, words)
+    return await _act_of(turn, reading, words, context)

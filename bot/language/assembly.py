@@ -83,14 +83,16 @@ def _unread(sentence: Sentence, used: list[Statement]) -> set[Token]:
 
 
 def _candidates(sentence: Sentence, unread: set[Token]) -> tuple[PossibleName, ...]:
-    if any(token.has(MARKERS) for token in unread):
-        return ()  # it may be the name that is denied
-    names = [token for token in sentence.tokens if token in unread and Tag.NAME in token.tags]
-    return tuple(
-        PossibleName(sentence.said(name), Tag.ORDINARY in name.tags)
-        for name in names
-        if 1 < name.end - name.start <= LONGEST_NAME
-    )
+    in_order = [token for token in sentence.tokens if token in unread]
+    names = [
+        token for token in in_order if Tag.NAME in token.tags and 1 < token.end - token.start <= LONGEST_NAME
+    ]
+    if not any(token.has(MARKERS) for token in in_order):
+        return tuple(PossibleName(sentence.said(name), Tag.ORDINARY in name.tags) for name in names)
+    stretches = _stretches(sentence, unread)
+    if in_order[1:] == names and len(names) == len(stretches) == 1 and Tag.DENY in in_order[0].tags:
+        return (PossibleName(sentence.said(names[0]), Tag.ORDINARY in names[0].tags, stretches[0]),)
+    return ()  # it is unclear which name the marker bears on
 
 
 def assemble(sentence: Sentence, statements: list[Statement]) -> Reading:

@@ -149,8 +149,11 @@ class Draft:
         match number.of:
             case "days" | "weekday":
                 self._put(self.time, "day", {number.of: value}, statement)
-            case "weeks":
-                self._put(self.time, "weeks", value, statement)
+            case "weeks" | "in_minutes":
+                self._put(self.time, number.of, value, statement)
+            case "joining" | "leaving":
+                change = round(value if number.of == "joining" else -value)
+                self._put(self.reading, "party_change", change, statement)
             case "hour":
                 self._hour(value, statement, is_exact=False)
             case "am":
@@ -230,7 +233,7 @@ class Draft:
         is_of_opening = Mark.OPENING in self.marks or Topic.HOURS in self.asks
         if self.meal and (names_a_day or is_of_opening or "hour" in time):
             time.setdefault("part", self.meal)
-        if names_a_day or "part" in time or "hour" in time:
+        if names_a_day or time.keys() & {"part", "hour", "in_minutes"}:
             return When(**time)
         if Mark.OPENING in self.marks:
             self.slots["open_now"] = True

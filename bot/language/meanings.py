@@ -18,6 +18,7 @@ class Command(StrEnum):
     MORE = auto()
     ANOTHER = auto()  # in place of the one in hand
     REJECT = auto()
+    RESTORE = auto()  # what was rejected
     COMPARE = auto()
     PICK_ONE = auto()
     POLL = auto()
@@ -57,6 +58,7 @@ class Circumstance(StrEnum):
     """Not a wish, but a reason for a default."""
 
     COMPANY = auto()
+    CHILDREN = auto()
     LOW_BATTERY = auto()
 
 
@@ -81,6 +83,7 @@ class Topic(StrEnum):
     SERVICE_FEE = auto()
     CHEAP_RATE = auto()
     REACH = auto()  # whether the car can get there
+    FIT = auto()  # whether the car can charge there
     CHARGE = auto()  # what a stay or a budget gives there
 
 
@@ -130,6 +133,7 @@ class Mark(StrEnum):
     LOWER = auto()
     GRADED = auto()  # or only for more or less
     CLOSING = auto()  # the hours asked about are those of closing
+    WEEKEND = auto()  # and not only its Saturday
     CLOSED = auto()  # these two are of use only when denied
     FULL = auto()
 
@@ -194,15 +198,30 @@ class Meal:
     part: DayPart
 
 
-NumberOf = Literal["days", "weekday", "weeks", "hour", "am", "pm", "total", "spend", "left_kwh", "instead"]
+NumberOf = Literal[
+    "days",
+    "weekday",
+    "weeks",
+    "hour",
+    "am",
+    "pm",
+    "in_minutes",
+    "total",
+    "spend",
+    "left_kwh",
+    "joining",
+    "leaving",
+    "instead",
+]
 
 
 @dataclass(frozen=True, slots=True)
 class Number:
     """A figure that is no slot by itself.
 
-    `days` to `pm` are parts of a time; `total` is for the whole party, and `spend` is if there is one;
-    `left_kwh` needs the battery's size; `instead` replaces the last amount.
+    `days` to `in_minutes` are parts of a time; `total` is for the whole party, and `spend` is if there is
+    one; `left_kwh` needs the battery's size; `joining` and `leaving` change the party; `instead` replaces
+    the last amount.
     """
 
     of: NumberOf

@@ -22,6 +22,10 @@ def _may_be_in_a_name(token: Token) -> bool:
     return token.has(_IN_A_NAME) and not token.meanings
 
 
+def _is_no_cue_and_may_be_in_a_name(token: Token) -> bool:
+    return _may_be_in_a_name(token) and lexicon().asked.keys().isdisjoint(token.tags)
+
+
 def _may_end_a_name(token: Token) -> bool:
     """Pier 39 ends in a figure, and 烤羊排 in a character that is also a verb."""
     letters = lexicon().letters
@@ -115,7 +119,9 @@ def _names_in(parts: list[Token], sentence: Sentence) -> list[Token]:
 def gather_names(sentence: Sentence) -> None:
     """Fold each run of unknown words, foods, shops and places into one token, or a few."""
     gathered: list[Token] = []
-    for is_run, group in groupby(sentence.tokens, _may_be_in_a_name):
+    is_enquiry = Tag.KNOWN_PLACE in sentence.tags  # and then 关得晚 is no name
+    belongs = _is_no_cue_and_may_be_in_a_name if is_enquiry else _may_be_in_a_name
+    for is_run, group in groupby(sentence.tokens, belongs):
         run = list(group)
         first, last = _trimmed(run) if is_run else (0, 0)
         names = _names_in(run[first:last], sentence) if last else []

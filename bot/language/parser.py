@@ -29,6 +29,7 @@ class Context(NamedTuple):
 
     mentions: tuple[Mention, ...] = ()
     is_enquiry: bool = False  # the whole sentence asks about places, and wishes for nothing
+    is_of_charging: bool = False  # so that "20 minutes" is a stay, and "15 bucks" a budget
 
     def shifted(self, after: int, by: int) -> "Context":
         moved = [
@@ -58,6 +59,8 @@ def analyse(text: str, context: Context = _NO_CONTEXT, lead: Token | None = None
         tokens.insert(1, lead)
     if context.is_enquiry:
         tokens[0].tags |= {Tag.KNOWN_PLACE}
+    if context.is_of_charging:
+        tokens[0].tags |= {Tag.AMONG_CHARGERS}
     sentence = Sentence(text, tokens)
     unknown_names: list[Token] = []
     for stage in Stage:

@@ -31,6 +31,7 @@ class PossibleName(NamedTuple):
 
     name: str
     is_ordinary: bool
+    denied_in: str | None = None  # the unparsed stretch in which a denial comes just before it
 
 
 @dataclass(frozen=True)
@@ -43,6 +44,7 @@ class Reading:
     asks: tuple[Topic, ...] = ()
     asked_features: tuple[str, ...] = ()
     bill: float | None = None  # money that is for the whole table, if there is a party
+    party_change: int = 0
     circumstance: Circumstance | None = None
     unsupported: Unsupported | None = None
     declined: tuple[Meaning, ...] = ()
@@ -82,7 +84,9 @@ class Reading:
     def changes_the_search(self) -> bool:
         """A kind alone does not, beside a command: "more chargers" is the next page."""
         wishes = self.stated.model_fields_set - {"kind"}
-        return any((wishes, self.when, self.step, self.circumstance, self.bill, self.fresh))
+        return any(
+            (wishes, self.when, self.step, self.circumstance, self.bill, self.party_change, self.fresh)
+        )
 
     @property
     def bare_name(self) -> PossibleName | None:
@@ -105,6 +109,8 @@ class Reading:
             slots["open_at"] = self.when.next_after(now or datetime.now())
         if self.bill and "price_max" not in slots:
             slots["total"] = _whole(self.bill)
+        if self.party_change:
+            slots["party_change"] = self.party_change
         if self.asks:
             slots["asks"] = list(self.asks)
         if self.unsupported:

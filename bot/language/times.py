@@ -34,6 +34,11 @@ class When:
     part: DayPart | None = None
     hour: float | None = None
     hour_is_exact: bool = False  # 7 pm and 19:00 are; 七点 is not
+    in_minutes: float | None = None  # from now
+
+    @property
+    def has_hour(self) -> bool:
+        return self.hour is not None or self.in_minutes is not None
 
     def _days_from(self, now: datetime) -> int | None:
         if self.weekday is None:
@@ -72,7 +77,7 @@ class When:
 
     def is_now(self, now: datetime, in_force: str | None = None) -> bool:
         """Whether it names only today, or the part of the day that it now is."""
-        if self.hour is not None or self._days_from(now) or self._day_kept(now, in_force):
+        if self.has_hour or self._days_from(now) or self._day_kept(now, in_force):
             return False
         if self.part is None:
             return True
@@ -81,19 +86,18 @@ class When:
 
     def next_after(self, now: datetime, in_force: str | None = None) -> str:
         """The next such time, local, as `YYYY-MM-DDTHH:MM`. `in_force` supplies the hour or the day."""
+        if self.in_minutes is not None:
+            return (now.replace(tzinfo=None) + timedelta(minutes=self.in_minutes)).isoformat(
+                timespec="minutes"
+            )
         earlier = datetime.fromisoformat(in_force) if in_force else None
         usual = earlier.hour + earlier.minute / 60 if earlier else NOON
         kept = self._day_kept(now, in_force)
         days = kept or self._days_from(now)
         midnight = datetime.combine(now.date(), time()) + timedelta(days=days or 0)
         hours = self._possible_hours(day_named=bool(days), usual=usual)
-        if (
-            kept
-            and self.part is None
-            and self.hour is not None
-            and not self.hour_is_exact
-            and self.hour <= NOON
-        ):
+        is_loose = self.part is None and not self.hour_is_exact
+        if kept and is_loose and self.hour is not None and self.hour <= NOON:
             hours = [min(self.hour % NOON, self.hour % NOON + NOON, key=lambda hour: abs(hour - usual))]
         elif kept and self.part is DayPart.SMALL_HOURS and usual >= _PARTS[DayPart.EVENING].first:
             hours = [hour + 24 for hour in hours]

@@ -88,6 +88,7 @@ class Tag:
     POINTER = "POINTER"  # after a word, it makes that a description: 烧烤那家, the sushi one
     DEFINITE = "DEFINITE"  # the same, before it
     KNOWN_PLACE = "KNOWN_PLACE"  # of the whole sentence: it is read as a question about one
+    AMONG_CHARGERS = "AMONG_CHARGERS"  # of the whole sentence: the search in force is for them
     DRIVES = "DRIVES"  # a car's name follows
 
 
@@ -99,6 +100,7 @@ class Form(StrEnum):
     WHOLE_PAGE = "WHOLE_PAGE"  # which are all that are shown, and not only those last compared
     QUESTION = "QUESTION"
     YES_OR_NO = "YES_OR_NO"
+    WHETHER = "WHETHER"  # the same, by a word that does not open the sentence: 吗
     HOW_MUCH_CHARGE = "HOW_MUCH_CHARGE"
     WHICH = "WHICH"
     GRADED = "GRADED"  # more, later, 高
@@ -113,6 +115,7 @@ class Form(StrEnum):
     ONES = "ONES"  # it asks for places of a sort: 带包间的, any with wifi
     FOLLOW_UP = "FOLLOW_UP"  # 那X呢, what about
     CORRECT = "CORRECT"  # 改成, make it
+    ANYHOW = "ANYHOW"  # 也行, is fine
     BESIDE = "BESIDE"  # 旁边, next to it
 
 

@@ -76,10 +76,18 @@ class Wishes(BaseModel):
 
     price_level: Annotated[PriceLevel | None, Slot(only="restaurant", tells_kind=False)] = None
     any_plug: Annotated[bool | None, Slot(only="charger")] = None  # also those that the car does not take
-    charge_minutes: Annotated[float | None, Slot(only="charger", range=(1, 2880), charge="minutes")] = None
-    need_kwh: Annotated[float | None, Slot(only="charger", range=(0, 1000), charge="need_kwh")] = None
-    need_km: Annotated[float | None, Slot(only="charger", range=(1, 2000), charge="need_km")] = None
-    soc_target: Annotated[float | None, Slot(only="charger", range=(0, 100), charge="soc_target")] = None
+    charge_minutes: Annotated[
+        float | None, Slot(only="charger", range=(1, 2880), charge="minutes", is_wish=False)
+    ] = None
+    need_kwh: Annotated[
+        float | None, Slot(only="charger", range=(0, 1000), charge="need_kwh", is_wish=False)
+    ] = None
+    need_km: Annotated[
+        float | None, Slot(only="charger", range=(1, 2000), charge="need_km", is_wish=False)
+    ] = None
+    soc_target: Annotated[
+        float | None, Slot(only="charger", range=(0, 100), charge="soc_target", is_wish=False)
+    ] = None
     budget: Annotated[
         float | None, Slot(only="charger", range=(0.01, 1e6), argument="budget", is_wish=False)
     ] = None

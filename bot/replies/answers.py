@@ -13,6 +13,8 @@ from bot.replies.reply import Button, Heading, Reply
 from bot.replies.scene import Scene
 from data.features import FREE_PARKING, PARKING
 
+_MOST_NAMED = 2
+
 
 def _name(words: Words, place: Numbered) -> str:
     name = words.name(place.item)
@@ -63,24 +65,29 @@ def answer_reply(scene: Scene, answer: Answered) -> Reply:
     told = [_facts(scene, item, answer) for item in items]
     lines = [_line(words, place, *its) for place, its in zip(answer.places, told, strict=True)]
     buttons = []
+    is_known = any(known for known, _ in told)
+    if len(items) > 1 and not is_known:
+        silent = words("data_silent", topics=words("comma").join(told[0][1]))
+        names = words("comma").join(_name(words, place) for place in answer.places[:_MOST_NAMED])
+        lines = [
+            words(
+                "named_answer", name=names if len(items) <= _MOST_NAMED else words("all_these"), answer=silent
+            )
+        ]
     if len(items) == 1:
         lines += filter(None, [words.join(fact.more for fact in told[0][0])])
         buttons = _open_button(words, items[0])
-    is_known = any(known for known, _ in told)
     return Reply(
         lines + places.credits(words, items), buttons, act="answer" if is_known else "unknown", items=items
     )
 
 
 def _superlative(question: Question) -> str:
-    key = f"most_{question.topics[0]}"
     if not question.opposite:
-        return key
-    return (
-        "least_hours_closing"
-        if question.of_closing and key == "most_hours"
-        else f"least_{question.topics[0]}"
-    )
+        return f"most_{question.topics[0]}"
+    if question.of_closing and question.topics[0] is Topic.HOURS:
+        return "least_hours_closing"
+    return f"least_{question.topics[0]}"
 
 
 def ranked_reply(scene: Scene, ranked: Ranked) -> Reply:
@@ -123,4 +130,5 @@ def landmark_reply(words: Words, told: WayToLandmark) -> Reply:
         more = details.travel_time(
             words, way.metres, "walk" if way.metres <= details.LONGEST_WALK_M else "drive"
         )
-    return Reply([words("named_answer", name=words.clip(told.name), answer=said), more or ""], act="answer")
+    lines = [words("named_answer", name=words.clip(told.name), answer=said), more]
+    return Reply(list(filter(None, lines)), act="answer")

@@ -22,7 +22,7 @@ _PLUGS = {
     "ccs1": "CCS1",
     "ccs2": "CCS2",
     "chademo": "CHAdeMO",
-    "type1": "Type 1",
+    "type1": "J1772",
     "type2": "Type 2",
     "nacs": "NACS",
 }

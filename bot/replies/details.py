@@ -12,6 +12,7 @@ from tools.schemas import Charger, Item, Restaurant
 from tools.searching import AMAP_SOURCE
 
 LONGEST_WALK_M = 1500
+_ACROSS_A_CITY_M = 10_000
 _MOST_PLUG_GROUPS = 8
 _MOST_CUISINES = 6
 
@@ -20,8 +21,13 @@ def mode_of(item: Item) -> travel.Mode:
     return "walk" if isinstance(item, Restaurant) and (item.meter or 0) <= LONGEST_WALK_M else "drive"
 
 
-def travel_time(words: Words, metres: int, mode: travel.Mode) -> str:
-    return words(f"by_{mode}", minutes=travel.minutes(metres, mode))
+def travel_time(words: Words, metres: int, mode: travel.Mode) -> str | None:
+    """None beyond a city, whose speeds these are."""
+    return words(f"by_{mode}", minutes=travel.minutes(metres, mode)) if metres <= _ACROSS_A_CITY_M else None
+
+
+def operator(words: Words, name: str) -> str:
+    return words("operator", name=name.replace("_", " "))
 
 
 def plug_groups(words: Words, station: Charger) -> list[str]:
@@ -76,7 +82,7 @@ def _of_a_station(words: Words, station: Charger, now: float) -> list[str | None
         words.join([places.power(words, station), places.price(words, station, station.price)]),
         *(f"🔌 {group}" for group in plug_groups(words, station) if tells_more),
         *_money(words, station),
-        station.operator and words("operator", name=station.operator),
+        station.operator and operator(words, station.operator),
     ]
 
 
@@ -84,7 +90,7 @@ def _features(words: Words, item: Item) -> list[str]:
     told_elsewhere = (ALWAYS_OPEN, PARKING, FREE_PARKING) if item.parking_fee else (ALWAYS_OPEN,)
     known = {name: present for name, present in item.features.items() if name not in told_elsewhere}
     lines = []
-    for sign, state in (("✓", True), ("✗", False)):
+    for sign, state in (("✓", True), ("–", False)):
         labels = [words.feature(name, present=state) for name, present in known.items() if present is state]
         if labels:
             lines.append(f"{sign} {words('comma').join(labels)}")

@@ -94,13 +94,18 @@ def _one_figure(words: Words, estimate: Estimate, *, with_bound: bool) -> list[s
     return [likely, most if with_bound else None]
 
 
+def has_no_figure(estimate: Estimate) -> bool:
+    """Neither the stay nor the need is known."""
+    return estimate.kwh is None and estimate.need_kwh is None
+
+
 def in_a_list(words: Words, station: Charger, query: Query, *, with_bound: bool) -> list[str]:
     """A verdict and one figure. The cost is added where the list is by price."""
     estimate, lines = station.estimate, []
     if estimate and query.sort == "soonest" and estimate.minutes_needed is not None:
         total = travel.minutes(station.meter or 0, "drive") + estimate.minutes_needed
         lines.append(_marked(words, estimate, [words("done_in", total=total)]))
-    elif estimate:
+    elif estimate and not has_no_figure(estimate):
         figure = _one_figure(words, estimate, with_bound=with_bound)
         lines.append(_marked(words, estimate, [*figure, query.sort == "price" and cost(words, station)]))
     if station.bought and query.budget:
@@ -178,7 +183,10 @@ def working(words: Words, station: Charger, charge: Charge) -> list[str]:
         lines.append(
             words("car_is_limit", post=words.figure(station.power_kw), car=words.figure(estimate.power_kw))
         )
-    lines.append(words("losses" if station.type == "慢充" else "taper"))
+    if has_no_figure(estimate):
+        return lines
+    if estimate.kwh is not None:
+        lines.append(words("losses" if station.type == "慢充" else "taper"))
     if charge.battery_kwh is None:
         lines.append(words("assumed_battery", size=words.energy(TYPICAL_BATTERY_KWH)))
     if charge.soc_now is None:

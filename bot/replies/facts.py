@@ -1,8 +1,10 @@
 """One topic of one place, in a few words. None means that the data does not say."""
 
+from calendar import SUNDAY
+from datetime import datetime, timedelta
 from typing import NamedTuple
 
-from bot.dialogue.outcomes import Answered, Found, Moment, Range, Way
+from bot.dialogue.outcomes import Answered, CarFit, Found, Moment, Range, Way
 from bot.dialogue.ranking import price_at, rate_at
 from bot.dialogue.reach import RESERVE, verdict
 from bot.dialogue.searching import key_of
@@ -11,10 +13,13 @@ from bot.language.meanings import Topic
 from bot.replies import details, estimates, places, times
 from bot.replies.catalogue import Words
 from bot.replies.scene import Scene
-from data.features import FREE_PARKING, PARKING, features
+from data.features import FREE_PARKING, PARKING, TESLA_ONLY, features
 from data.hours import is_open_at, spans_on
 from data.rates import MINUTES_A_DAY, minute_of
-from tools.schemas import Charger, Restaurant
+from tools.cars import PLUGS_TAKEN
+from tools.curve import TYPICAL_BATTERY_KWH
+from tools.schemas import Charger, Estimate, Restaurant
+from tools.travel import Mode
 
 _MOST_CUISINES = 6
 
@@ -28,43 +33,65 @@ def _said(words: Words, key: str, value: object) -> Fact | None:
     return Fact(words(key, value=value)) if value else None
 
 
+def _weekend(words: Words, item: Found, moment: Moment) -> Fact:
+    saturday, today = moment.at.date(), moment.now.date()
+    sunday = today if today.weekday() == SUNDAY else saturday + timedelta(days=1)
+    return Fact(words.join(times.hours_on(words, item, day, today) for day in sorted((saturday, sunday))))
+
+
 def _hours(words: Words, item: Found, moment: Moment, question: Question) -> Fact | None:
     now, at, has_hour = moment
     if not item.hours:
         return None
-    if spans_on(item.hours, at.date()) is None and is_open_at(item.hours, at) is None:
+    is_open = is_open_at(item.hours, at)
+    if spans_on(item.hours, at.date()) is None and is_open is None:
         return Fact(words("hours_as_written", hours="; ".join(times.week(words, item, now.date()))))
-    whole_day = times.hours_on(words, item, at.date(), now.date())
-    state = times.opening(words, item, at, now)
+    if question.of_weekend and not has_hour:
+        return _weekend(words, item, moment)
+    whole_day, state = times.hours_on(words, item, at.date(), now.date()), times.opening(words, item, at, now)
     if not has_hour or question.ranks or state is None:
         return Fact(whole_day)
-    if is_open_at(item.hours, at) and state != words("all_day"):
+    if state == words("all_day"):
+        return Fact(state)
+    if at != now:
+        state = times.opening_then(words, item, at, now)
+    elif is_open:
         state = words("open_until", closes=state)
-    more = None if state == words("all_day") else whole_day
-    return Fact(state if at == now else f"{times.day_and_time(words, at, now)} {state}", more)
+    return Fact(state, whole_day)
+
+
+def _if_shut(words: Words, item: Found, at: datetime, now: datetime) -> str | None:
+    """A price is of no use at an hour when the place is closed."""
+    if is_open_at(item.hours, at) is not False:
+        return None
+    return words("shut_then", hours=times.hours_on(words, item, at.date(), now.date()))
 
 
 def _when_priced(words: Words, moment: Moment) -> str:
     return words("now") if moment.at == moment.now else times.day_and_time(words, moment.at, moment.now)
 
 
-def _price(words: Words, item: Found, moment: Moment) -> Fact | None:
-    said = places.price(words, item, price_at(item, moment))
-    if not isinstance(item, Charger):
+def _meal_price(words: Words, item: Restaurant, party: int | None) -> Fact | None:
+    said = places.price(words, item, item.price)
+    if said is None or not (party and item.price) or party == 1:
         return Fact(said) if said else None
-    rate = rate_at(item, moment)
+    return Fact(said, words("party_total", count=party, total=words.money(party * item.price, item.currency)))
+
+
+def _price(words: Words, station: Charger, moment: Moment) -> Fact | None:
+    said, rate = places.price(words, station, price_at(station, moment)), rate_at(station, moment)
     if rate is None or said is None:
-        return _said(words, "fact_tariff", item.tariff)
-    more = (
-        [words("fee_included", fee=words.money(rate.service_fee, item.currency))] if rate.service_fee else []
-    )
-    if not details.bands(words, item):
-        return Fact(said, words.join(more))
-    if moment.at != moment.now:
-        more.append(
-            f"{words('now')} {places.price(words, item, price_at(item, moment._replace(at=moment.now)))}"
-        )
-    return Fact(f"{_when_priced(words, moment)} {said}", words.join(more))
+        return _said(words, "fact_tariff", station.tariff)
+    fee = rate.service_fee and words("fee_included", fee=words.money(rate.service_fee, station.currency))
+    shut = _if_shut(words, station, moment.at, moment.now)
+    if not details.bands(words, station):
+        return Fact(said, words.join([shut, fee]))
+    current = moment.at != moment.now and _price_now(words, station, moment)
+    return Fact(f"{_when_priced(words, moment)} {said}", words.join([shut, fee, current]))
+
+
+def _price_now(words: Words, station: Charger, moment: Moment) -> str:
+    return f"{words('now')} {places.price(words, station, price_at(station, moment._replace(at=moment.now)))}"
 
 
 def _cheap_rate(words: Words, station: Charger, moment: Moment) -> Fact | None:
@@ -84,8 +111,9 @@ def _cheap_rate(words: Words, station: Charger, moment: Moment) -> Fact | None:
     start = min(starts, key=lambda one: (minute - one if is_now else one - minute) % MINUTES_A_DAY)
     end = min(ends, key=lambda one: (one - start) % MINUTES_A_DAY)
     said = words("cheap_rate", start=times.clock(words, start), end=times.clock(words, end), price=price)
-    current = places.price(words, station, price_at(station, moment._replace(at=moment.now)))
-    return Fact(said, words("cheap_rate_now") if is_now else f"{words('now')} {current}")
+    begins = moment.now + timedelta(minutes=0 if is_now else (start - minute) % MINUTES_A_DAY)
+    current = words("cheap_rate_now") if is_now else _price_now(words, station, moment)
+    return Fact(said, words.join([_if_shut(words, station, begins, moment.now), current]))
 
 
 def _service_fee(words: Words, station: Charger, moment: Moment) -> Fact | None:
@@ -143,15 +171,47 @@ def _plugs(words: Words, station: Charger) -> Fact | None:
     return Fact(words("comma").join(details.plug_groups(words, station))) if is_known else None
 
 
-def _charge(words: Words, station: Charger, budget: float | None) -> Fact | None:
+def _fit(words: Words, station: Charger, car: CarFit) -> Fact | None:
+    if station.features.get(TESLA_ONLY):
+        only = feature(words, station, TESLA_ONLY)
+        return Fact(words("fits_not", reason=only) if car.is_other_make else only or "")
+    plugs = _plugs(words, station)
+    if plugs is None:
+        return None
+    if car.plug is None:
+        return Fact(plugs.said, words("fits_unknown_car"))
+    fitting = [group for group in station.plugs if group.plug in PLUGS_TAKEN[car.plug]]
+    its_plug = words("your_plug", plug=words.plug(car.plug))
+    if fitting:
+        groups = details.plug_groups(words, station.model_copy(update={"plugs": fitting}))
+        return Fact(words("fits", plugs=words("comma").join(groups)), its_plug)
+    is_sure = all(group.plug for group in station.plugs)
+    return Fact(
+        words("fits_not", reason=words("has_only", plugs=plugs.said)) if is_sure else plugs.said, its_plug
+    )
+
+
+def _cost(words: Words, station: Charger, estimate: Estimate) -> Fact | None:
+    cost = words("no_charge") if station.cost == 0 else estimates.cost(words, station)
+    if cost is None:
+        return None
+    said = words("cost", cost=cost) if station.cost else cost
+    return Fact(said, " ".join([estimates.line(words, estimate), *estimates.rough_notes(words, [estimate])]))
+
+
+def _charge(words: Words, station: Charger, budget: float | None, *, of_cost: bool) -> Fact | None:
     if budget and station.bought:
         return Fact(estimates.bought(words, station, budget), places.price(words, station, station.price))
     if budget and station.price == 0:
         return Fact(words("no_charge"))
     if budget or station.estimate is None:
         return None
+    if of_cost:
+        return _cost(words, station, station.estimate)
     cost = estimates.cost(words, station)
     more = [cost and words("cost", cost=cost), *estimates.rough_notes(words, [station.estimate])]
+    if station.estimate.knowledge == "post":
+        more.append(words("assumed_battery", size=words.energy(TYPICAL_BATTERY_KWH)))
     return Fact(estimates.line(words, station.estimate), " ".join(filter(None, more)))
 
 
@@ -171,10 +231,10 @@ def reach(words: Words, way: Way) -> Fact:
     return Fact(said, words("reach_by", range=_range(words, way.range), reserve=round(RESERVE * 100)))
 
 
-def _distance(words: Words, item: Found, way: Way | None) -> Fact | None:
+def _distance(words: Words, item: Found, way: Way | None, mode: Mode | None) -> Fact | None:
     if way is None:
         return None
-    more = [details.travel_time(words, way.metres, details.mode_of(item))]
+    more = [details.travel_time(words, way.metres, mode or details.mode_of(item))]
     if item.detour_meter is not None:
         more.insert(0, words("detour", distance=words.distance(item.detour_meter)))
     return Fact(words("fact_distance", value=words.distance(way.metres)), words.join(more))
@@ -183,6 +243,10 @@ def _distance(words: Words, item: Found, way: Way | None) -> Fact | None:
 def _of_a_station(scene: Scene, station: Charger, topic: Topic, answer: Answered) -> Fact | None:
     words = scene.words
     match topic:
+        case Topic.PRICE:
+            return _price(words, station, answer.moment)
+        case Topic.FIT:
+            return _fit(words, station, answer.car)
         case Topic.VACANCY:
             return _vacancy(scene, station)
         case Topic.STALLS:
@@ -192,18 +256,20 @@ def _of_a_station(scene: Scene, station: Charger, topic: Topic, answer: Answered
         case Topic.PLUGS:
             return _plugs(words, station)
         case Topic.OPERATOR:
-            return Fact(words("operator", name=station.operator)) if station.operator else None
+            return Fact(details.operator(words, station.operator)) if station.operator else None
         case Topic.SERVICE_FEE:
             return _service_fee(words, station, answer.moment)
         case Topic.CHEAP_RATE:
             return _cheap_rate(words, station, answer.moment)
         case Topic.CHARGE:
-            return _charge(words, station, answer.query.budget)
+            return _charge(words, station, answer.query.budget, of_cost=answer.question.of_cost)
     return None
 
 
-def _of_a_restaurant(words: Words, item: Restaurant, topic: Topic) -> Fact | None:
+def _of_a_restaurant(words: Words, item: Restaurant, topic: Topic, question: Question) -> Fact | None:
     match topic:
+        case Topic.PRICE:
+            return _meal_price(words, item, question.party)
         case Topic.RATING:
             return _said(words, "fact_rating", places.rating(item))
         case Topic.CUISINE:
@@ -224,14 +290,12 @@ def fact(scene: Scene, item: Found, topic: Topic, answer: Answered) -> Fact | No
             return Fact(item.website) if item.website else None
         case Topic.HOURS:
             return _hours(words, item, answer.moment, answer.question)
-        case Topic.PRICE:
-            return _price(words, item, answer.moment)
         case Topic.PARKING:
             return _parking(words, item)
         case Topic.DISTANCE:
-            return _distance(words, item, way)
+            return _distance(words, item, way, answer.question.mode)
         case Topic.REACH:
             return reach(words, way) if way else None
     if isinstance(item, Charger):
         return _of_a_station(scene, item, topic, answer)
-    return _of_a_restaurant(words, item, topic)
+    return _of_a_restaurant(words, item, topic, answer.question)

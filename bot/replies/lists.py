@@ -5,8 +5,9 @@ from typing import NamedTuple
 from bot.dialogue import acts
 from bot.dialogue.acts import setting
 from bot.dialogue.empty import without
-from bot.dialogue.outcomes import Drawn, Listed, NearMiss, Polled
+from bot.dialogue.outcomes import Drawn, Listed, NearMiss, Polled, Unjudged
 from bot.dialogue.searching import PAGE_SIZE, key_of
+from bot.dialogue.state import Query
 from bot.replies import estimates, keyboards, places
 from bot.replies.catalogue import Words
 from bot.replies.layout import COLUMNS, cut_to, height
@@ -47,6 +48,8 @@ def _count_line(scene: Scene, listed: Listed) -> str:
 def _footnotes(words: Words, listed: Listed) -> list[str]:
     query, estimated = listed.query, _estimates_in(listed)
     lines = estimates.rough_notes(words, estimated)
+    if any(map(estimates.has_no_figure, estimated)):
+        lines.append(words("need_unknown"))
     if len(listed.items) == 1 and estimated and estimated[0].kwh is not None and not estimated[0].verdict:
         lines.append(words("bound_is"))
     if query.to:
@@ -70,11 +73,9 @@ def _result_lines(scene: Scene, listed: Listed, room: _Room) -> list[str]:
     return lines + _footnotes(words, listed)
 
 
-def _unjudged_lines(words: Words, listed: Listed, most: int) -> list[str]:
-    if listed.unjudged is None:
-        return []
-    named = [places.unknown_line(words, item, listed.query) for item in listed.unjudged.nearest[:most]]
-    return [words("unknown_heading" if named else "unknown_count", count=listed.unjudged.total), *named]
+def _unjudged_lines(words: Words, query: Query, unjudged: Unjudged, most: int) -> list[str]:
+    named = [places.unknown_line(words, item, query) for item in unjudged.nearest[:most]]
+    return [words("unknown_heading" if named else "unknown_count", count=unjudged.total), *named]
 
 
 def _most_rows(words: Words, listed: Listed) -> int:
@@ -87,7 +88,9 @@ def _fitted(scene: Scene, listed: Listed, rows_taken: int) -> list[str]:
     """The roomiest layout that fits a phone's screen."""
     most_rows, lines = _most_rows(scene.words, listed), []
     for room in _FROM_ROOMY_TO_TIGHT:
-        lines = _result_lines(scene, listed, room) + _unjudged_lines(scene.words, listed, room.unjudged)
+        lines = _result_lines(scene, listed, room)
+        if listed.unjudged:
+            lines += _unjudged_lines(scene.words, listed.query, listed.unjudged, room.unjudged)
         if rows_taken + height(lines) <= most_rows:
             break
     return lines
@@ -110,7 +113,7 @@ def _near_miss(scene: Scene, listed: Listed, miss: NearMiss) -> tuple[list[str],
         causes.insert(0, words("range_left", range=words.distance(listed.range_km * 1000)))
     lines = [
         words("nearest_is", place=places.brief(words, miss.item, scene.now)),
-        words("excluded_by", filter=words.join(causes)),
+        words("unjudged_by" if miss.is_unjudged else "excluded_by", filter=words.join(causes)),
     ]
     if miss.out_of_reach or not (miss.dropped or miss.radius_m):
         return lines, Button(words("button_see_it"), act=acts.ShowPlace(key_of(miss.item)))
@@ -121,6 +124,16 @@ def _near_miss(scene: Scene, listed: Listed, miss: NearMiss) -> tuple[list[str],
         return lines, Button(label, act=setting(**without(miss.dropped)))
     label = words.join([label, words.distance(miss.radius_m)])
     return lines, Button(label, act=setting(**without(miss.dropped), radius_m=miss.radius_m))
+
+
+def _not_yet_named(listed: Listed) -> Unjudged | None:
+    """The unjudged places, but for those that are near misses."""
+    if listed.unjudged is None:
+        return None
+    named = {key_of(miss.item) for miss in listed.near_misses}
+    others = [item for item in listed.unjudged.nearest if key_of(item) not in named]
+    total = listed.unjudged.total - len(listed.unjudged.nearest) + len(others)
+    return Unjudged(total, others) if total else None
 
 
 def _empty(scene: Scene, listed: Listed) -> tuple[list[str], list[list[Button]]]:
@@ -136,8 +149,8 @@ def _empty(scene: Scene, listed: Listed) -> tuple[list[str], list[list[Button]]]
             lines.append(words("demo_hint"))
     if listed.rough_answer:
         lines += ["", *estimates.rough_answer(words, listed.rough_answer)]
-    if listed.unjudged:
-        lines += ["", *_unjudged_lines(words, listed, len(listed.unjudged.nearest))]
+    if unjudged := _not_yet_named(listed):
+        lines += ["", *_unjudged_lines(words, listed.query, unjudged, len(unjudged.nearest))]
     return lines, keyboard + keyboards.under_an_empty_list(scene, listed)
 
 

@@ -16,7 +16,9 @@ from bot.replies.reading import value_label
 from bot.replies.reply import Button, Reply, ReplyAct
 from bot.replies.scene import Scene
 
-_ANSWERS = outcomes.Answered | outcomes.Ranked | outcomes.Picked | outcomes.WayToLandmark
+_ANSWERS = (
+    outcomes.Answered | outcomes.Ranked | outcomes.Picked | outcomes.WayToLandmark | outcomes.NoSuchShop
+)
 # Any other is "done".
 _ACTS: dict[Told, ReplyAct] = {
     Told.NOT_UNDERSTOOD: "not_understood",
@@ -75,6 +77,9 @@ def _reply(scene: Scene, outcome: Outcome, rows_taken: int) -> Reply:
             return answers.picked_reply(scene, outcome)
         case outcomes.WayToLandmark():
             return answers.landmark_reply(words, outcome)
+        case outcomes.NoSuchShop(word, radius_m):
+            line = words("no_such_shop", name=words.clip(word, 40), radius=words.distance(radius_m))
+            return Reply([line], act="unknown")
         case outcomes.Detail():
             return cards.card_reply(scene, outcome)
         case outcomes.Gone():

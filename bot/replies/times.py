@@ -4,7 +4,7 @@ from datetime import date, datetime, timedelta
 from itertools import groupby
 
 from bot.replies.catalogue import Words
-from data.hours import Span, is_open_at, next_change, read_hours, spans_on
+from data.hours import Span, is_open_at, next_change, spans_on
 from data.rates import MINUTES_A_DAY, minute_of
 from tools.schemas import Charger, Item
 
@@ -59,14 +59,15 @@ def _spans(words: Words, spans: list[Span] | None) -> str:
 
 
 def hours_on(words: Words, item: Item, day: date, today: date) -> str:
-    return f"{day_name(words, day, today)} {_spans(words, spans_on(item.hours, day))}"
+    spans, name = spans_on(item.hours, day), day_name(words, day, today)
+    return words("closed_on", day=name) if spans == [] else f"{name} {_spans(words, spans)}"
 
 
 def week(words: Words, item: Item, today: date) -> list[str]:
     """The coming seven days from Monday on, like days together. Unreadable hours stand as written."""
-    if not item.hours or read_hours(item.hours) != item.hours:
-        return [words.clip(item.hours, 300)] if item.hours else []
     days = sorted((today + ahead * _DAY for ahead in range(_WEEK_DAYS)), key=date.weekday)
+    if all(spans_on(item.hours, day) is None for day in days):
+        return [words.clip(item.hours, 300)] if item.hours else []
     names, lines = words("weekdays_short").split("|"), []
     for hours, run in groupby(days, lambda day: _spans(words, spans_on(item.hours, day))):
         named = [names[day.weekday()] for day in run]
@@ -90,3 +91,13 @@ def opening(words: Words, item: Item, at: datetime, now: datetime) -> str | None
     if change is None or change - at > _DAY:
         return words("all_day")
     return words(f"closes_{sort}", time=_closing_clock(words, change))
+
+
+def opening_then(words: Words, item: Item, at: datetime, now: datetime) -> str:
+    """The same for another time than now, which it names. The hours must tell whether it is open then."""
+    sort, change = "charger" if isinstance(item, Charger) else "restaurant", next_change(item.hours, at)
+    when = day_and_time(words, at, now)
+    if is_open_at(item.hours, at):
+        return words("open_then", when=when, closes=opening(words, item, at, now))
+    closed = words("closed_at", when=when)
+    return words(f"opens_{sort}", closed=closed, when=coming(words, change, now)) if change else closed

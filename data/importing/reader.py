@@ -238,6 +238,8 @@ class Reader:
             extra = [diet for diet in _DIETS if tags.get(f"diet:{diet}") in ("yes", "only")]
             extra += [tags["amenity"]] if tags.get("amenity", "restaurant") != "restaurant" else []
             category = ";".join(dict.fromkeys([*(category.split(";") if category else ()), *extra]))
+        if "amenity" in tags and layout.best.get("rating") == "stars":
+            fields.pop("rating", None)  # OpenStreetMap's are a guide's, and no score out of five
         price = self._cell("price", fields.get("price"), cells.meal_price)
         return {
             "category": _category(category) if category else None,

@@ -4,6 +4,7 @@ import sqlite3
 from collections.abc import Iterable, Sequence
 from functools import lru_cache
 
+from data.addresses import address_key
 from data.cuisines import marks_for, revision
 from data.model import Place, unpack_plugs
 from data.sphere import band_of
@@ -31,18 +32,10 @@ def _terms(name_key: str | None, *others: str | None) -> str:
     return f"{marks_for(name_key)}{name_key}|{_other_terms(*others)}" if name_key else _other_terms(*others)
 
 
-def _address_key(address: str | None, town: str | None) -> str | None:
-    """The folded words of each part of an address, between bars: a town is a whole part."""
-    if not (address or town):
-        return None
-    parts = map(words, [*(address or "").replace("，", ",").split(","), town or ""])
-    return f"| {' | '.join(filter(None, parts))} |"
-
-
 def to_row(place: Place) -> Row:
     name = words(place.name) or None if place.name else None
     terms = _terms(name, place.aliases, place.operator, place.category)
-    return (*place, band_of(place.lat), name, terms, _address_key(place.address, place.town))
+    return (*place, band_of(place.lat), name, terms, address_key(place.address, place.town))
 
 
 def refresh_derived(db: sqlite3.Connection) -> None:
@@ -50,7 +43,7 @@ def refresh_derived(db: sqlite3.Connection) -> None:
     if db.execute("pragma user_version").fetchone()[0] == revision():
         return
     db.create_function("terms_of", 4, _terms)
-    db.create_function("address_key_of", 2, _address_key)
+    db.create_function("address_key_of", 2, address_key)
     with transaction(db):
         for table in ("places", "undo_places"):
             db.execute(

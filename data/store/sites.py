@@ -8,6 +8,7 @@ from itertools import product
 from math import cos, degrees, floor, radians
 from typing import NamedTuple
 
+from data.addresses import house_of
 from data.model import Place, Status, pack_plugs, unpack_plugs
 from data.sphere import EARTH_M, Point, metres
 from data.text import words
@@ -54,11 +55,12 @@ def _together(posts: list[_Post]) -> Iterator[list[_Post]]:
 
 
 def regroup(db: sqlite3.Connection, source: str) -> None:
-    """A site's posts have one operator, and one address; or, where they have none, one name."""
+    """A site's posts have one operator, and one house number; or, with no address, one name."""
     alike: dict[tuple[str | None, str], list[_Post]] = defaultdict(list)
     chargers = f"select {', '.join(_Post._fields)} from places where kind = 'charger' and +source = ?"
     for post in map(_Post._make, db.execute(chargers, [source])):
-        alike[post.operator, post.address_key or words(site_name(post.name or ""))].append(post)
+        where = house_of(post.address_key) if post.address_key else words(site_name(post.name or ""))
+        alike[post.operator, where].append(post)
     changes = []
     for posts in alike.values():
         for site in _together(sorted(posts)) if len(posts) > 1 else [posts]:

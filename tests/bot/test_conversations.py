@@ -131,10 +131,10 @@ async def test_the_demo_is_labelled_never_stale_and_narrows_with_each_filter(sto
 @pytest.mark.parametrize(
     ("text", "said"),
     [
-        ("有包间能看球的川菜", "「看球」没听懂或查不了，未用于筛选"),
+        ("有包间能看球的川菜", "「看球」没听懂或查不了，未采用"),
         ("有包间能带狗的川菜", "川菜 · 包间、可带狗 · 1 公里内"),
         ("Any free chargers?", "I read “free” as vacant"),
-        ("有没有免费的充电桩", "价格未知"),
+        ("有没有免费的充电桩", "没说它是否符合「免费」"),
         ("五十公里内的餐厅", "50 公里超出可搜的范围，已改为 5 公里"),
         ("找快充，充九千分钟", "未采用"),
         ("附近有沒有快充", "快充 · 3 公里內 · 按距離"),
@@ -201,7 +201,11 @@ async def test_full_broken_and_unknown_read_differently(store, open_talk):
         "⛔ 故障",
     ]
     reply = await talk("有空位的")
-    assert reply.items == [] and "• 100 米 · 无状态 · ⚪ 空位未知" in reply.lines and "🟢" not in reply.text
+    assert (
+        reply.items == []
+        and "100 米 · 无状态\n数据里没说它是否符合「空闲」" in reply.text
+        and "🟢" not in reply.text
+    )
 
 
 async def test_is_it_enough(talk, store):

@@ -107,6 +107,7 @@ def test_no_word_is_dropped_unsaid(sentence, word, data):
     before = parse(sentence, forgive_typos=False)
     after = parse(f"{sentence[:at]}{gap}{word}{gap}{sentence[at:]}", forgive_typos=False)
     names = [*(after.stated.wants or ()), *(after.stated.exclude or ()), after.stated.near, after.stated.to]
+    names.append(after.stated.car)
     is_reported = any(word in (stretch or "") for stretch in (*after.unparsed, *names))
     is_a_time = word in ("tomorrow", "明天") and after.when is not None
     is_past = word == "yesterday" and (after.stated != before.stated or after.unparsed != before.unparsed)

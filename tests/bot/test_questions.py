@@ -60,7 +60,7 @@ async def after(talk, turns):
         ("吃饭/前两家谁关门晚", "开到最晚的是 ② 桂雨面馆：今天 06:00–23:00"),
         ("吃饭/帮我选一个", "选 ① 听潮小馆：这几家里评分最高"),
         ("food/where is the first one", "① 听潮小馆: 📍 听潮路2号"),
-        ("food/is the first one open at 10pm", "① 听潮小馆: today at 10 pm closed, opens tomorrow at 11 am"),
+        ("food/is the first one open at 10pm", "① 听潮小馆: closed today at 10 pm, opens tomorrow at 11 am"),
         ("充电/第二个多少钱一度", "② 柳浪桥站：现在 ¥1.20/度"),
         ("充电/第二个多少钱一度/下午三点呢", "② 柳浪桥站：今天 15:00 ¥2.20/度"),
         ("充电/柳浪桥几点开始便宜", "② 柳浪桥站：最低价 22:00 开始，到 08:00，¥0.60/度"),
@@ -73,6 +73,18 @@ async def after(talk, turns):
         ("充电/还剩35公里，开得到机场吗", "临江国际机场：很悬，直线就有 30 公里，最好先充电"),
         ("充电/还剩25公里，开得到机场吗", "临江国际机场：开不到，直线就有 30 公里"),
         ("充电/第二个开得到吗/10", "② 柳浪桥站：开得到，直线 400 米"),
+        ("吃饭/第一家周末开吗", "① 听潮小馆：周六 11:00–14:00、17:00–21:30 · 周日 休息"),
+        ("吃饭/第一家还有多久关门", "① 听潮小馆：营业，14:00 打烊"),
+        ("吃饭/我三小时后到还来得及吗", "① 听潮小馆：今天 15:00 不营业，17:00 开门"),
+        ("吃饭/第一家和第二家哪个关得晚", "开到最晚的是 ② 桂雨面馆：今天 06:00–23:00"),
+        ("food/which closes last", "Open latest is ④ 白鹭烧烤: today 5 pm–2 am"),
+        ("food/is 2 open at 10pm", "② 桂雨面馆: open today at 10 pm, closes 11 pm"),
+        ("快充/面馆几点关门", "桂雨面馆：营业，23:00 打烊"),
+        ("充电/第二个电话/第一个现在能充吗", "① 竹影地库站：🔴 已满 0/4（刚刚）"),
+        ("充电/第一个要排队吗", "① 竹影地库站：🔴 已满 0/4（刚刚）"),
+        ("充电/第一个我的海豹能充吗", "① 竹影地库站：能充，国标 快充 60 kW ×4"),
+        ("充电/我的车是CCS2/竹影我能用吗", "竹影地库站：不能充，只有 国标 快充 60 kW ×4"),
+        ("快充，60度的电池还剩30%/充到80大概多少钱", "① 竹影地库站：电费约 ¥48，不含停车费。"),
         ("走两步有什么火锅/算了，一百米内的面馆/它几点关门", "桂雨面馆：营业，23:00 打烊"),
     ],
 )
@@ -87,6 +99,70 @@ async def test_where_the_data_is_silent_the_answer_says_so(talk, question):
     reply = await talk(question)
     assert (reply.act, reply.query) == ("unknown", listed.query)
     assert reply.text.startswith("③ 半山素食：数据里没有")
+
+
+@pytest.mark.parametrize("question", ["麦当劳几点关门", "what time does Burger King close"])
+async def test_a_shop_that_is_not_there_is_not_taken_for_the_one_in_hand(talk, question):
+    listed = await talk("吃饭")
+    reply = await talk(question)
+    assert (reply.act, reply.items, reply.query) == ("unknown", [], listed.query)
+
+
+async def test_a_question_that_is_not_understood_does_not_repeat_the_last(talk):
+    assert (await after(talk, "吃饭/第一家电话/第二家可以吗")).act == "detail"
+
+
+async def test_why_not_compares_and_a_rejection_can_be_undone(talk):
+    assert names((await after(talk, "快充/为什么不选第二个")).items) == ["竹影地库站", "柳浪桥站"]
+    assert names((await after(talk, "不要第一个/刚才去掉的那家加回来")).items)[0] == "竹影地库站"
+
+
+async def test_a_price_at_an_hour_when_the_station_is_shut_says_so(talk, store):
+    store.load(f"name,lat,lng,power_kw,tariff,hours\n石榴巷站,{north(10)},60,{BANDS},09:00-21:00\n", "more")
+    for turns in ("充电/第一个几点便宜", "晚上十一点多少钱"):
+        assert "那时不开放（今天 09:00–21:00）" in (await after(talk, turns)).lines[1]
+
+
+async def test_children_ask_for_places_that_suit_them_if_any_is_known_to(talk, store):
+    reply = await talk("带娃找个地方吃饭")
+    assert reply.total == 4 and "近的排前面" in reply.lines[0]
+    store.load(f"name,lat,lng,cuisine,features\n稻香亲子餐厅,{north(700)},西餐,kids\n", "more")
+    reply = await talk("带娃找个地方吃饭")
+    assert names(reply.items) == ["稻香亲子餐厅"] and "只看适合孩子的" in reply.lines[0]
+
+
+async def test_silence_is_not_told_as_a_no(talk):
+    reply = await talk("有清真的吗")
+    assert "清真未知" in reply.text and "排除" not in reply.text
+    assert (await talk("第一家几点开门")).items[0].name == "白鹭烧烤"
+
+
+async def test_a_long_drive_is_not_timed_at_a_citys_speed(talk):
+    assert (await talk("机场有多远")).text == "临江国际机场：直线 30 公里"
+    assert "on foot" in (await after(talk, "chargers/how far is it to walk")).text
+
+
+async def test_towns_and_streets_by_their_addresses(store, open_talk):
+    rows = [
+        ("Mall", 5000, "1 Oak Street, Alder"),
+        ("Mall #2", 5010, "1 Oak St, Alder"),
+        ("Birch", 20_000, "7 Aldergate Road, Birch"),
+        ("Depot", 21_000, "9 Elm Ave, Birch"),
+    ]
+    store.load(
+        as_csv(
+            [
+                ["name", "lat", "lng", "address", "power_kw"],
+                *([n, *north(m).split(","), a, 50] for n, m, a in rows),
+            ]
+        )
+    )
+    talk = await open_talk()
+    await talk.at()
+    assert names((await talk("chargers in Alder")).items) == ["Mall"]
+    reply = await talk("what about Birch")
+    assert (reply.act, reply.total) == ("list", 2)
+    assert names((await talk("chargers on Elm Avenue")).items)[0] == "Depot"
 
 
 async def test_closed_and_broken_places_come_last_and_are_marked(talk):
@@ -167,6 +243,20 @@ async def test_a_budget_gives_energy_and_range(talk):
         ("步行五分钟的餐厅/改成十", "radius_m", 800),
         ("三百米内人均两百的餐厅/改成二百五", "price_max", 200),
         ("评分高的餐厅/太贵了，人均一百以下", "sort", "rating"),
+        ("六个人吃饭，预算四百/又来了两个人", "price_max", 50),
+        ("四个人吃饭/少了一个人", "party", 3),
+        ("dinner for 4, one of us is vegan", "party", 4),
+        ("dinner tonight for three/2 more people", "party", 5),
+        ("chargers/I only have 20 minutes", "charge_minutes", 20),
+        ("chargers/put in 15 bucks", "budget", 15),
+        ("chargers/how long to 80%", "soc_target", 80),
+        ("快充/充半小时够跑100公里吗", "need_km", 100),
+        ("120千瓦以上的桩/没有的话50也行", "min_power_kw", 50),
+        ("充电/没厕所的不要", "features", {"toilets": True}),
+        ("充电/不要青鸟的", "exclude", ["青鸟"]),
+        ("去机场的路上找个快充/不去机场了，去江湾服务区站", "to", "江湾服务区站"),
+        ("去机场的路上找个快充/机场附近呢", "to", None),
+        ("吃饭/吃完饭去哪充电", "near_food", None),
         ("有包间的餐厅/包间的条件去掉", "features", None),
         ("200千瓦以上的桩/drop the 200kw limit", "min_power_kw", None),
     ],
@@ -186,15 +276,24 @@ async def test_on_the_way_and_within_range(talk):
     assert names(reply.items) == ["晚钟路站"] and "留 30% 续航余量，只看直线 17.5 公里内" in reply.text
 
 
-async def test_an_unknown_car_gets_one_question(talk):
-    assert (await talk("I drive a Zorblat")).act == "question"
-    assert "Zorblat · 70 kWh battery" in (await talk("70")).text
-    assert "Zorblat" in (await talk("/car")).text
+@pytest.mark.parametrize(
+    ("said", "name"),
+    [
+        ("I drive a Zorblat", "Zorblat"),
+        ("I drive a 2024 Kia EV6", "Kia EV6"),
+        ("我开飞燕云雀", "飞燕云雀"),
+        ("我的车是飞燕C11，剩30%，想充到90", "飞燕C11"),
+    ],
+)
+async def test_an_unknown_car_gets_one_question(talk, said, name):
+    assert (await talk(said)).act == "question"
+    assert (await talk("70")).act != "question"
+    assert name in (await talk("/car")).text and talk.last.text.count("70") == 1
 
 
 @pytest.mark.parametrize(
     ("said", "model"),
-    [("我的车是海豹", "BYD Seal"), ("我开小鹏G6", "G6"), ("I drive a Bolt", "Chevrolet Bolt")],
+    [("我的车是海豹", "BYD Seal"), ("我开小鹏G6", "G6"), ("I drive a 2022 Chevy Bolt", "Chevrolet Bolt")],
 )
 async def test_a_common_car_is_known_by_name(talk, said, model):
     assert model in (await talk(said)).text

@@ -165,3 +165,23 @@ async def test_the_details_survive_an_export(store, tmp_path, suffix, tariff):
     copy.load(tmp_path / f"out.{suffix}")
     assert await copy.chargers() == [site]
     copy.tools.close()
+
+
+@pytest.mark.parametrize(
+    ("hours", "is_open"),
+    [
+        ('"lunch and dinner"', None),
+        ('We "ring first"', None),
+        ('11:00-14:00 "kitchen; bar"', True),
+        ('We off "x"', False),
+    ],
+)
+async def test_a_comment_alone_tells_no_hours(store, hours, is_open):
+    site = await one_charger(store, hours=hours)
+    assert (site["open"], site["hours"]) == (is_open, hours)
+
+
+async def test_a_guides_stars_are_no_rating(store):
+    store.load(f"amenity,name,lat,lng,stars\nrestaurant,Fork,{north(1)},2\n", "map")
+    store.load(f"name,lat,lng,stars\nSpoon,{north(200)},4\n", "listing")
+    assert [place["rating"] for place in await store.restaurants()] == [None, 4]
