@@ -51,6 +51,7 @@ SENTENCES = [
     "cheap sushi near me",
     "附近有什么吃的",
 ]
+FOLLOW_UPS = ["第二家几点关门", "哪个最便宜", "帮我选一个", "不要这家", "明天中午营业的"]
 
 
 def build(folder: Path) -> None:
@@ -140,11 +141,12 @@ async def replies(folder: Path) -> None:
         for where, points in (("spread as the places are", spread), ("at the very centre", centres(200))):
             for user, point in enumerate(points):
                 await dialogue.handle(Event(user, user, position=point, silent=True))
-            events = [Event(user, user, text) for user in range(len(points)) for text in SENTENCES]
-            times = await milliseconds(dialogue.handle, events)
-            print(
-                f"sentence to reply, people {where}: median {median(times):.1f} ms, p99 {p99(times):.0f} ms"
-            )
+            for what, texts in (("sentence", SENTENCES), ("follow-up", FOLLOW_UPS)):
+                events = [Event(user, user, text) for user in range(len(points)) for text in texts]
+                times = await milliseconds(dialogue.handle, events)
+                print(
+                    f"{what} to reply, people {where}: median {median(times):.1f} ms, p99 {p99(times):.0f} ms"
+                )
     for package in ("bot", "tools", "data"):  # as an installed copy is
         compileall.compile_dir(Path(__file__).parent.parent / package, quiet=1)
     ask = [NEARBY, "ask", "--at", ",".join(map(str, CITIES[0])), SENTENCES[0]]

@@ -36,6 +36,12 @@ def _names_its_topic(reading: Reading) -> bool:
     )
 
 
+def _has_a_name(reading: Reading) -> bool:
+    """Or words that may be one."""
+    stated = reading.stated
+    return any((stated.wants, stated.exclude, stated.near, stated.to, reading.unparsed, reading.respelt))
+
+
 def _may_name_a_place(turn: Turn, reading: Reading) -> bool:
     """A whole new search is not about one, and nor is a sentence with no name in it."""
     stated = reading.stated
@@ -45,8 +51,7 @@ def _may_name_a_place(turn: Turn, reading: Reading) -> bool:
         return bool(turn.session.shown)  # 我要去石桥巷 may choose one from the page
     if stated.to or (reading.fresh and not (reading.unparsed or reading.has(Form.BESIDE))):
         return bool(stated.near) and reading.is_a_question
-    has_a_word = stated.wants or stated.exclude or stated.near
-    if not (has_a_word or reading.unparsed or reading.respelt or reading.has(Form.REFERENT)):
+    if not (_has_a_name(reading) or reading.has(Form.REFERENT)):
         return False
     return bool(turn.session.shown) or reading.is_a_question
 
@@ -93,7 +98,9 @@ async def mentions(turn: Turn, text: str, reading: Reading) -> tuple[Mention, ..
     if not _may_name_a_place(turn, reading) or await _moves_to_another_town(turn, reading):
         return ()
     places = await _on_the_page(turn)
-    may_be_elsewhere = reading.unparsed or reading.forms or reading.asks or reading.command
+    may_be_elsewhere = reading.unparsed or (
+        _has_a_name(reading) and (reading.forms or reading.asks or reading.command)
+    )
     if may_be_elsewhere and (reading.asks or not reading.stated.to):
         places += await _off_the_page(turn, reading)
     return mentions_in(text, places, is_a_question=_names_its_topic(reading))

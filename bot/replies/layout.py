@@ -1,15 +1,15 @@
 """Fitting text to a phone, whose chat bubble holds about 40 columns. A Chinese character takes two."""
 
 from collections.abc import Iterable
+from functools import lru_cache
 from unicodedata import east_asian_width
 
 COLUMNS = 40
 _SEPARATOR = " · "
 
 
+@lru_cache(maxsize=1024)  # a list measures its lines again for each layout that it tries
 def width(text: str) -> int:
-    if text.isascii():
-        return len(text)
     return sum(2 if east_asian_width(letter) in "WF" else 1 for letter in text)
 
 

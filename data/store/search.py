@@ -16,6 +16,8 @@ from data.store.paging import Ranked, first_rows, page_and_total
 from data.store.rows import place_columns
 from data.store.statement import UNRANKED, Statement
 
+_MOST_BY_A_START = 100
+
 
 class Hit(NamedTuple):
     place: Place
@@ -147,13 +149,15 @@ def named(db: sqlite3.Connection, name_key: str, around: Search, limit: int) -> 
     tests = [f"{starts} and kind = 'landmark'", "name_key = :key"]
     kinds_to_scan: tuple[Kind, ...] = ("landmark", "charger", "restaurant")
     if around.centre is None:  # with no circle, only the landmarks are few enough to scan
-        tests.append(starts)
+        tests.append(f"{starts} order by name_key limit {_MOST_BY_A_START}")
         kinds_to_scan = ("landmark",)
     order = "meter" if around.centre else "name_key"
     rows = []
     for test in tests:
+        # The index alone is read first: a chain's name starts those of thousands of rows.
+        keys = f"select source, id from places indexed by places_by_name where {test}"
         rows += db.execute(
-            f"select {columns} from places p indexed by places_by_name where {test} and not hidden"
+            f"select {columns} from places p where (source, id) in ({keys}) and not hidden"
             f" order by {order} limit {limit}",
             statement.values | {"key": name_key},
         ).fetchall()
