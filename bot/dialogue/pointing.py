@@ -56,6 +56,14 @@ def _may_name_a_place(turn: Turn, reading: Reading) -> bool:
     return bool(turn.session.shown) or reading.is_a_question
 
 
+def _may_be_off_the_page(reading: Reading) -> bool:
+    """A name alone is a word to search for, and a destination is looked up as one."""
+    if reading.stated.to and not reading.asks:
+        return False
+    says_more = reading.forms or reading.asks or reading.command
+    return bool(reading.unparsed or (_has_a_name(reading) and says_more))
+
+
 async def _on_the_page(turn: Turn) -> list[KnownPlace]:
     session = turn.session
     keys = [key for key in (*session.shown, session.chosen) if key and key[0] != AMAP_SOURCE]
@@ -98,10 +106,7 @@ async def mentions(turn: Turn, text: str, reading: Reading) -> tuple[Mention, ..
     if not _may_name_a_place(turn, reading) or await _moves_to_another_town(turn, reading):
         return ()
     places = await _on_the_page(turn)
-    may_be_elsewhere = reading.unparsed or (
-        _has_a_name(reading) and (reading.forms or reading.asks or reading.command)
-    )
-    if may_be_elsewhere and (reading.asks or not reading.stated.to):
+    if _may_be_off_the_page(reading):
         places += await _off_the_page(turn, reading)
     return mentions_in(text, places, is_a_question=_names_its_topic(reading))
 
