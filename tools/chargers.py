@@ -17,6 +17,7 @@ from tools.travel import METRES_PER_MINUTE
 
 # "Done soonest" needs an amount to compare by.
 USUAL_NEED_KWH = 30
+_NEVER_FULL_KWH = 1000
 _TYPES: dict[bool | None, Literal["快充", "慢充"] | None] = {True: "快充", False: "慢充", None: None}
 
 
@@ -79,7 +80,9 @@ def _bought(place: Place, search: Search, charge: Charge, budget: float) -> Boug
     if not _bands(place):
         return None
     group = search.best_group(place)
-    session = likely_session(charge, group.kw, group.dc)
+    # A battery of unknown size is not taken to fill, and so to slow the charge into the next band.
+    roomy = charge if charge.battery_kwh else charge.model_copy(update={"battery_kwh": _NEVER_FULL_KWH})
+    session = likely_session(roomy, group.kw, group.dc)
     kwh = kwh_for(budget, session, _bands(place), _plugged_in_at(place, search))
     room = charge.battery_kwh * (1 - (charge.soc_now or 0) / 100) if charge.battery_kwh else inf
     added = min(kwh, room)

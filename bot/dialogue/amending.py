@@ -1,4 +1,4 @@
-"""A figure with no unit that changes an earlier one: 改成一百五, make it 30."""
+"""A figure with no role of its own that changes an earlier one: 改成一百五, make it 30, 十分钟也行."""
 
 from dataclasses import replace
 from typing import NamedTuple
@@ -6,11 +6,13 @@ from typing import NamedTuple
 from bot.dialogue.turn import Turn
 from bot.language.lexicon import lexicon
 from bot.language.parser import figure_alone
+from bot.language.quantities import MINUTES
 from bot.language.reading import Reading
 from bot.language.tokens import Form, Tag
 from tools.travel import METRES_IN_A_MILE, METRES_PER_MINUTE
 
 _PLAIN_AMOUNTS = ("party", "min_rating", "min_power_kw", "charge_minutes", "need_kwh", "soc_target", "budget")
+_MINUTES = ("travel_minutes", "charge_minutes")
 _WIDEST_CHANGE = 3  # times
 
 
@@ -55,10 +57,12 @@ def amended(turn: Turn, reading: Reading) -> Reading:
         return reading
     for said in reading.unparsed:
         figure = figure_alone(said)
-        if figure is None or figure.unit or figure.low is not None:
+        if figure is None or figure.unit not in (None, MINUTES) or figure.low is not None:
             continue
         low, high = figure.value / _WIDEST_CHANGE, figure.value * _WIDEST_CHANGE
         alike = [amount for amount in _in_force(turn) if low <= amount.figure <= high]
+        if figure.unit:
+            alike = [amount for amount in _in_force(turn) if amount.slot in _MINUTES]
         if len(alike) == 1:
             cues = [word for word in reading.unparsed if Tag.PRICE in lexicon().tags(word)]
             rest = replace(reading, unparsed=[word for word in reading.unparsed if word not in cues])

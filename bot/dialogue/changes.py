@@ -5,7 +5,7 @@ from typing import Any, assert_never
 from bot.dialogue.acts import Refine
 from bot.dialogue.notes import Clamped, NoSuchOrder, Note, NotForKind, OutOfRange, Remark
 from bot.dialogue.state import Query
-from bot.language.meanings import Circumstance, Needs, Sets, Step
+from bot.language.meanings import Circumstance, Meaning, Needs, Sets, Step
 from bot.query.kinds import KINDS, SearchKind
 from bot.query.slots import CAR_FACTS, FILTERS, SLOTS, Slots, fits
 from data.features import KIDS, diets_in, features
@@ -114,12 +114,18 @@ def _words(changes: Changes, before: Query, act: Refine) -> Changes:
     }
 
 
+def features_declined(declined: tuple[Meaning, ...]) -> list[str]:
+    """Where parking does not matter, nor does free parking."""
+    named = [one.feature for one in declined if isinstance(one, Needs)]
+    return [name for name, feature in features().items() if name in named or feature.implies in named]
+
+
 def _features(changes: Changes, before: Query, act: Refine) -> dict[str, bool] | None:
     """Features add up, but a diet takes the place of the last one, as a cuisine does."""
     named = changes.get("features") or {}
     if "features" in changes and not named:
         return None
-    ended = [declined.feature for declined in act.declined if isinstance(declined, Needs)]
+    ended = features_declined(act.declined)
     if diets_in(named):
         ended += diets_in(before.features)
     kept = {name: wanted for name, wanted in (before.features or {}).items() if name not in ended}

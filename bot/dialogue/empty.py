@@ -66,4 +66,4 @@ async def near_misses(turn: Turn, query: Query) -> list[NearMiss]:
         and (miss := await _near_miss(turn, query, (*off_the_way, *filters), FARTHEST_M))
     ):
         misses.append(miss)
-    return misses
+    return sorted(misses, key=lambda miss: "wants" in miss.dropped)  # one of another name is of least use

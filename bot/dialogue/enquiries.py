@@ -49,7 +49,7 @@ def _compares(turn: Turn, reading: Reading, places: Places) -> bool:
         return reading.has(Form.WHICH) or (reading.is_a_question and not reading.has(Form.ONES, Form.FIND))
     is_graded = reading.step or reading.has(Form.GRADED) or "sort" in reading.stated.given()
     if reading.has(Form.WHICH):
-        filters = _wishes(reading) - {"sort", "price_level"}
+        filters = _wishes(reading) - {"sort", "price_level", "travel_mode"}
         if filters and "sort" in reading.stated.given() and not reading.asks:
             return False  # "which is the nearest that is open" is the top of a new list
         is_a_filter = filters or reading.when
@@ -76,6 +76,15 @@ def _is_of_a_place(turn: Turn, reading: Reading, places: Places) -> bool:
     is_a_search = reading.has(Form.ONES, Form.WHICH, Form.NEW_QUESTION, Form.FIND) or reading.stated.wants
     if is_a_search or reading.step or (_is_of_other_kind(turn, reading) and not reading.has(Form.YES_OR_NO)):
         return False
+    if (
+        session.asked
+        and reading.has(Form.NOW)
+        and reading.has(Form.FOLLOW_UP)
+        and not reading.changes_the_search
+    ):
+        return True
+    if reading.when and reading.has(Form.FOLLOW_UP) and turn.query.open_at and not session.chosen:
+        return False  # "and at noon?" moves the time of the search
     says_nothing_else = not (reading.changes_the_search or reading.declined or reading.stated.kind)
     has_one_in_hand = len(session.shown) == 1 or bool(session.chosen and (session.shown or session.asked))
     return (has_one_in_hand and reading.is_a_question) or (says_nothing_else and bool(reading.unparsed))
@@ -162,7 +171,11 @@ def _question_of_one(turn: Turn, reading: Reading, places: Places, mode: Mode | 
         return None
     if question.topics == (Topic.CHARGE,) and _is_for_the_list(turn, reading, places):
         return None
-    if asked and not (places or reading.asks or reading.has(Form.REFERENT)) and reading.when:
+    if (
+        asked
+        and not (places or reading.asks or reading.has(Form.REFERENT))
+        and (reading.when or reading.has(Form.NOW))
+    ):
         places = tuple(asked.places)  # only the time is new
     question = question.model_copy(update={"mode": mode})
     name = None if places else _shop_named(reading)

@@ -6,13 +6,15 @@ from bot.dialogue.ranking import ranked
 from bot.dialogue.searching import items_for, key_of
 from bot.dialogue.state import Question
 from bot.dialogue.turn import Turn
-from bot.language.meanings import Command, Extreme, Pick, Topic
+from bot.language.meanings import Command, Extreme, Meaning, Needs, Pick, Sets, Topic
 from bot.language.mentions import KnownPlace, mentions_in
 from bot.language.reading import Reading
 from bot.language.scanner import Mention
 from bot.language.tokens import Form
 from bot.query.kinds import KINDS
-from data.model import Key
+from data.features import features_of
+from data.model import Key, unpack_plugs
+from data.store.search import Hit
 from tools.locate import places_around, stored_places, town_named
 from tools.searching import AMAP_SOURCE, look_up
 
@@ -51,7 +53,7 @@ def _may_name_a_place(turn: Turn, reading: Reading) -> bool:
         return bool(turn.session.shown)  # 我要去石桥巷 may choose one from the page
     if stated.to or (reading.fresh and not (reading.unparsed or reading.has(Form.BESIDE))):
         return bool(stated.near) and reading.is_a_question
-    if not (_has_a_name(reading) or reading.has(Form.REFERENT)):
+    if not (_has_a_name(reading) or reading.has(Form.REFERENT, Form.SINGLED_OUT)):
         return False
     return bool(turn.session.shown) or reading.is_a_question
 
@@ -64,18 +66,20 @@ def _may_be_off_the_page(reading: Reading) -> bool:
     return bool(reading.unparsed or (_has_a_name(reading) and says_more))
 
 
+def _as_shown(hit: Hit, now: float) -> KnownPlace:
+    place = hit.place
+    traits: set[Meaning] = {Needs(name, True) for name, present in features_of(place, now).items() if present}
+    currents = {group.dc for group in unpack_plugs(place.plugs)}
+    if currents in ({True}, {False}):
+        traits.add(Sets("charger_type", "fast" if True in currents else "slow"))
+    sort = place.category or place.operator or ""
+    return KnownPlace((hit.source, place.id), place.name or "", sort, True, frozenset(traits))
+
+
 async def _on_the_page(turn: Turn) -> list[KnownPlace]:
     session = turn.session
     keys = [key for key in (*session.shown, session.chosen) if key and key[0] != AMAP_SOURCE]
-    return [
-        KnownPlace(
-            (hit.source, hit.place.id),
-            hit.place.name or "",
-            hit.place.category or hit.place.operator or "",
-            True,
-        )
-        for hit in await look_up(turn.tools, list(dict.fromkeys(keys)))
-    ]
+    return [_as_shown(hit, turn.now) for hit in await look_up(turn.tools, list(dict.fromkeys(keys)))]
 
 
 async def _off_the_page(turn: Turn, reading: Reading) -> list[KnownPlace]:

@@ -12,13 +12,15 @@ from bot.dialogue.refinement import as_refinement
 from bot.dialogue.reporting import report, report_without_searching
 from bot.dialogue.searching import PAGE_SIZE
 from bot.dialogue.turn import Turn
+from bot.language.lexicon import lexicon
 from bot.language.meanings import Command, Step, Topic, Unsupported
 from bot.language.parser import Context, parse
 from bot.language.reading import Reading
 from bot.language.slips import is_listed
-from bot.language.tokens import Form
+from bot.language.tokens import Form, Tag, tag_set
 
 _COMPLAINTS = (Step.CHEAPER, Step.NEARER, Step.FASTER)
+_SAYING_NO = tag_set(Tag.DENY, Tag.DENY_AFTER, Tag.REMOVE, Tag.COMPLAINT)
 
 
 def _at_a_station(turn: Turn, reading: Reading, place: Reference) -> Act | None:
@@ -37,6 +39,11 @@ def _at_a_station(turn: Turn, reading: Reading, place: Reference) -> Act | None:
     return acts.Watch(place, search) if reading.command is Command.WATCH else acts.AskWait(place, search)
 
 
+def _has_a_bare_no(reading: Reading) -> bool:
+    """One that bears on nothing in its own clause: 第一家太吵，不要."""
+    return any(not _SAYING_NO.isdisjoint(lexicon().tags(stretch)) for stretch in reading.unparsed)
+
+
 def _rejects_those_named(turn: Turn, reading: Reading, places: Places) -> bool:
     points = bool(places) or reading.has(Form.REFERENT, Form.SEVERAL)
     match reading.command:
@@ -49,11 +56,9 @@ def _rejects_those_named(turn: Turn, reading: Reading, places: Places) -> bool:
             )
         case Command.MORE:
             return points and not (reading.has(Form.SEVERAL) or reading.asks)
-    return (
-        bool(places)
-        and reading.step in _COMPLAINTS
-        and not reading.has(Form.WHICH, Form.QUESTION, Form.YES_OR_NO)
-    )
+    if not places or reading.has(Form.WHICH, Form.QUESTION, Form.YES_OR_NO):
+        return False
+    return reading.step in _COMPLAINTS or (_has_a_bare_no(reading) and not (reading.asks or reading.command))
 
 
 async def _rejection(turn: Turn, reading: Reading, places: Places) -> Act | None:
@@ -88,14 +93,13 @@ def _beside(turn: Turn, reading: Reading, places: Places) -> Act | None:
 
 
 def _choosing(turn: Turn, reading: Reading, places: Places) -> Act | None:
-    if (
-        reading.command is not Command.PICK_ONE
-        or reading.changes_the_search
-        or reading.asks
-        or not turn.session.shown
-    ):
+    if reading.command is not Command.PICK_ONE or reading.asks or not turn.session.shown:
         return None
-    if reading.stated.kind not in (None, turn.query.kind):
+    is_indifferent = reading.stated.without("kind").given() == {"wants": None}  # 随便挑一个
+    if (reading.changes_the_search and not is_indifferent) or reading.stated.kind not in (
+        None,
+        turn.query.kind,
+    ):
         return None
     report_without_searching(turn, reading)
     among = group_meant(turn, reading)

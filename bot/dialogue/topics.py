@@ -6,6 +6,7 @@ from bot.dialogue.state import Question
 from bot.dialogue.turn import Turn
 from bot.language.meanings import Command, Mark, Topic
 from bot.language.reading import Reading
+from bot.language.times import When
 from bot.language.tokens import Form
 from bot.query.slots import CAR_FACTS, CHARGE_SLOTS
 
@@ -17,6 +18,8 @@ _COVERS = {
     Topic.CHARGE: {Topic.PRICE, Topic.POWER},
     Topic.REACH: {Topic.DISTANCE, Topic.CHARGE},
     Topic.VACANCY: {Topic.STALLS},
+    Topic.WEBSITE: {Topic.CUISINE},
+    Topic.FEATURE: {Topic.CUISINE},
     Topic.FIT: {Topic.PLUGS, Topic.STALLS},
 }
 # What a topic becomes when only a new time is said: 明天呢.
@@ -26,6 +29,7 @@ _AT_ANOTHER_TIME = {
     Topic.SERVICE_FEE: Topic.SERVICE_FEE,
     Topic.CHEAP_RATE: Topic.PRICE,
 }
+_NOW = When(days=0)
 _LOWER_IS_BETTER = {Topic.PRICE, Topic.SERVICE_FEE, Topic.DISTANCE}
 
 
@@ -62,9 +66,10 @@ def _is_opposite(reading: Reading, topics: tuple[Topic, ...]) -> bool:
 
 
 def _leaning_on(last: Question, reading: Reading) -> Question | None:
-    if reading.when:
+    is_of_now = reading.has(Form.NOW) and reading.has(Form.FOLLOW_UP) and not reading.picks
+    if reading.when or is_of_now:
         timed = tuple(dict.fromkeys(_AT_ANOTHER_TIME[one] for one in last.topics if one in _AT_ANOTHER_TIME))
-        anew = {"topics": timed, "when": reading.when, "of_weekend": Mark.WEEKEND in reading.marks}
+        anew = {"topics": timed, "when": reading.when or _NOW, "of_weekend": Mark.WEEKEND in reading.marks}
         return last.model_copy(update=anew) if timed else None
     is_bare = reading.has(Form.QUESTION) and not (
         reading.has(Form.YES_OR_NO, Form.WHETHER) or reading.unparsed
@@ -78,14 +83,19 @@ def question_of(turn: Turn, reading: Reading) -> Question | None:
     topics, asked = topics_of(turn, reading), turn.session.asked
     if not topics and asked and (again := _leaning_on(asked.question, reading)):
         return again
-    if not topics and reading.when:
+    when = reading.when
+    if asked and reading.has(Form.THEN) and when is None:
+        if Topic.CHEAP_RATE in asked.question.topics and topics == (Topic.PRICE,):
+            return asked.question
+        when = asked.question.when
+    if not topics and when:
         topics = (Topic.HOURS,)
     if not topics:
         return None
     return Question(
         topics=topics,
         features=reading.asked_features,
-        when=reading.when,
+        when=when,
         opposite=_is_opposite(reading, topics),
         of_closing=Mark.CLOSING in reading.marks,
         of_weekend=Mark.WEEKEND in reading.marks,

@@ -6,6 +6,7 @@ from bot.dialogue import acts
 from bot.dialogue.acts import Act, Nothing, Refine, Simple
 from bot.dialogue.amending import amended
 from bot.dialogue.buttons import going_to
+from bot.dialogue.changes import features_declined
 from bot.dialogue.commands import slash_command, spoken_command
 from bot.dialogue.naming import is_a_real_name, with_real_names
 from bot.dialogue.notes import Remark
@@ -25,7 +26,7 @@ from bot.dialogue.state import (
     Spot,
 )
 from bot.dialogue.turn import Turn
-from bot.language.meanings import Command, Mark, Needs, Sets
+from bot.language.meanings import Command, Mark, Sets
 from bot.language.parser import MAX_LENGTH, Context, figure_alone, parse
 from bot.language.reading import Reading
 from bot.language.script import language_of
@@ -70,14 +71,15 @@ def _short_answer(turn: Turn, text: str) -> Reading | None:
 
 def _in_context(turn: Turn, text: str) -> tuple[Reading, Context]:
     """Among chargers, a figure that has no role by itself may be of the charge."""
-    alone = _short_answer(turn, text) or parse(text)
+    usual = Context(follows_a_list=bool(turn.session.shown))
+    alone = _short_answer(turn, text) or parse(text, usual)
     is_of_something_else = alone.stated.kind or alone.unsupported or alone.asks
     if turn.query.kind != "charger" or not alone.unparsed or is_of_something_else:
-        return alone, Context()
-    context = Context(is_of_charging=True)
+        return alone, usual
+    context = usual._replace(is_of_charging=True)
     reading = parse(text, context)
     new_slots = reading.stated.given().keys() - alone.stated.given().keys()
-    return (reading, context) if new_slots & CHARGE_SLOTS else (alone, Context())
+    return (reading, context) if new_slots & CHARGE_SLOTS else (alone, usual)
 
 
 def _with_the_unknown_car(turn: Turn, reading: Reading) -> Reading:
@@ -125,8 +127,7 @@ def _answer_about_where(turn: Turn, reading: Reading) -> Act | None:
 
 def _undoes_something(turn: Turn, reading: Reading) -> bool:
     """Whether what is declined is in force: "not the cheapest", of a list that is by price."""
-    declined_features = {one.feature for one in reading.declined if isinstance(one, Needs)}
-    has_declined_feature = not declined_features.isdisjoint(turn.query.features or ())
+    has_declined_feature = not set(features_declined(reading.declined)).isdisjoint(turn.query.features or ())
     return has_declined_feature or Sets("sort", turn.query.sort) in reading.declined
 
 

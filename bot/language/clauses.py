@@ -161,8 +161,10 @@ def _waived(meaning: Meaning) -> tuple[Meaning, ...]:
     match meaning:
         case Sets(slot) if slot not in ("sort", "kind", *CAR_FACTS):
             return (Clears(slot),)
-        case Mark.OPENING:
+        case Mark.OPENING | Mark.CLOSED:
             return (Clears("open_now"),)
+        case Mark.FULL:
+            return (Clears("free_only"),)
     return (Declines(meaning),)
 
 

@@ -19,6 +19,7 @@ from tools.cars import car_models
 
 # Within a stage, patterns are tried in this order; those that hold for any language come last.
 GRAMMARS = ("yue", "zh", "en", "common")
+_LANGUAGE_TAGS = {"en": [Tag.ENGLISH], "yue": [Tag.CANTONESE]}
 _LETTERS = "a-zæøßðþłđı"
 # A word in Latin letters, a run of digits or of spaces, or any other one character.
 ATOM = re.compile(rf"[{_LETTERS}]+(?:'[{_LETTERS}]+)*|[0-9]+|[^\S\n]+|.", re.DOTALL)
@@ -103,8 +104,8 @@ class _Loader:
                 raise GrammarError(f"{word!r} is given two meanings")
         self._add(words, phrase)
 
-    def add_words(self, tables: dict[str, Any], *, english: bool) -> None:
-        language = [Tag.ENGLISH] if english else []
+    def add_words(self, tables: dict[str, Any], language: list[str]) -> None:
+        """`language` holds the tag that the words of this grammar get, if they get one."""
         for classes, entry in tables.get("words", {}).items():
             self._classes.update(classes.split())
             is_name = Tag.NAME in classes.split()
@@ -210,7 +211,7 @@ def load(grammar: dict[str, list[dict[str, Any]]]) -> Lexicon:
     loader = _Loader()
     for language, its_files in grammar.items():
         for tables in its_files:
-            loader.add_words(tables, english=language == "en")
+            loader.add_words(tables, _LANGUAGE_TAGS.get(language, []))
             loader.add_tables(tables)
     loader.add_features()
     loader.add_names()

@@ -6,10 +6,11 @@ from difflib import SequenceMatcher
 from typing import NamedTuple
 
 from bot.language.lexicon import ATOM, plain
+from bot.language.meanings import Meaning
 from bot.language.ordinary import is_ordinary
 from bot.language.scanner import Mention, scan
 from bot.language.spelling import nearest_word
-from bot.language.tokens import Tag, Token, tag_set
+from bot.language.tokens import Form, Tag, Token, tag_set
 from data.cuisines import marks_for, needles
 from data.model import Key
 from data.text import fold, is_han, words
@@ -25,6 +26,7 @@ class KnownPlace(NamedTuple):
     name: str
     sort: str  # its cuisines or its operator
     is_shown: bool
+    traits: frozenset[Meaning] = frozenset()  # its features, and whether it is fast
 
 
 class _Word(NamedTuple):
@@ -42,6 +44,15 @@ def _words_of(folded: str) -> list[_Word]:
     """In Chinese, each character."""
     atoms = (atom for atom in ATOM.finditer(folded) if atom[0][0].isalnum())
     return [_Word(atom.start(), atom.end(), plain(atom[0])) for atom in atoms]
+
+
+def _points_at_one(before: list[Token], after: list[Token]) -> bool:
+    """X的那家, "the X one" and "the one with X"; but not "a vegan place"."""
+    following = next((token for token in after if Tag.OF not in token.tags), after[-1])
+    if Tag.POINTER in following.tags and Tag.LATIN not in following.tags:
+        return True
+    is_one = [Form.SINGLED_OUT in token.tags for token in (*before, following)]
+    return any(Tag.DEFINITE in token.tags for token in before) and any(is_one)
 
 
 class _Finder:
@@ -91,6 +102,16 @@ class _Finder:
             if token.has(_DESCRIBING) and any(needle in terms for needle in needles(word, serving=False)):
                 yield _Found(Mention(token.start, token.end, place.key), is_firm=False)
 
+    def by_trait(self, place: KnownPlace) -> Iterator[_Found]:
+        """有包间的那家, the slow one. Without the pointing word these are wishes."""
+        for at, token in enumerate(self.tokens):
+            if place.traits.isdisjoint(token.meanings):
+                continue
+            before, after = self.tokens[max(0, at - 3) : at], self.tokens[at + 1 : at + 3]
+            is_denied = Tag.DENY in before[-1].tags
+            if not is_denied and _points_at_one(before, after):
+                yield _Found(Mention(token.start, token.end, place.key), is_firm=True)
+
     def by_spelling(self, place: KnownPlace) -> Iterator[_Found]:
         """A slip in the first word of a name in Latin letters."""
         first_word = words(place.name).partition(" ")[0]
@@ -117,7 +138,7 @@ def mentions_in(text: str, places: Sequence[KnownPlace], *, is_a_question: bool)
     for place in places:
         found += finder.by_name(place)
         if place.is_shown:
-            found += [*finder.by_sort(place), *finder.by_spelling(place)]
+            found += [*finder.by_sort(place), *finder.by_trait(place), *finder.by_spelling(place)]
     kept: list[Mention] = []
     for mention, is_firm in sorted(found, key=lambda one: one.mention.start - one.mention.end):
         overlaps = any(mention.start < other.end and other.start < mention.end for other in kept)

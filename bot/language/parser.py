@@ -29,6 +29,7 @@ class Context(NamedTuple):
 
     mentions: tuple[Mention, ...] = ()
     is_enquiry: bool = False  # the whole sentence asks about places, and wishes for nothing
+    follows_a_list: bool = False
     is_of_charging: bool = False  # so that "20 minutes" is a stay, and "15 bucks" a budget
 
     def shifted(self, after: int, by: int) -> "Context":
@@ -68,7 +69,8 @@ def analyse(text: str, context: Context = _NO_CONTEXT, lead: Token | None = None
             gather_names(sentence)
             unknown_names = [token for token in sentence.tokens if Tag.UNKNOWN in token.tags]
         sentence.apply(lexicon().patterns[stage])
-    statements = relevant(list(settle(cut(sentence.tokens), is_enquiry=context.is_enquiry)), text)
+    settled = list(settle(cut(sentence.tokens), is_enquiry=context.is_enquiry))
+    statements = relevant(settled, text, follows_a_list=context.follows_a_list)
     return Analysis(sentence, context, unknown_names, assemble(sentence, statements))
 
 

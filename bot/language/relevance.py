@@ -6,8 +6,19 @@
 from collections import Counter
 
 from bot.language.clauses import Clause, Statement, is_kind
-from bot.language.meanings import Clears, Mark, Meaning, Needs, Picks, Sets, Step, Topic, Unsupported
-from bot.language.tokens import QUIET, Tag, Token, tag_set
+from bot.language.meanings import (
+    Clears,
+    Mark,
+    Meaning,
+    Needs,
+    Picks,
+    Sets,
+    Step,
+    Suggests,
+    Topic,
+    Unsupported,
+)
+from bot.language.tokens import QUIET, Form, Tag, Token, tag_set
 from bot.query.slots import SLOTS
 from data.text import is_han
 
@@ -24,7 +35,15 @@ def _words_in(token: Token, text: str) -> float:
     return len(said) / 2 if is_han(said[0]) else len(said.split())
 
 
-def _without_small_talk(statements: list[Statement], text: str) -> list[Statement]:
+def _is_a_filter(statement: Statement) -> bool:
+    """A feature, a vacancy or a figure with its role is seldom said of other things."""
+    is_vacancy = Sets("free_only", True) in statement.meanings
+    return (
+        _says(statement, Needs) or is_vacancy or (_says(statement, Sets) and bool(statement.token.quantity))
+    )
+
+
+def _without_small_talk(statements: list[Statement], text: str, *, follows_a_list: bool) -> list[Statement]:
     """Where no kind or place is named, a clause counts only if more of it is understood than not."""
     if any(statement.named_kinds or _says(statement, Picks) for statement in statements):
         return statements
@@ -39,27 +58,33 @@ def _without_small_talk(statements: list[Statement], text: str) -> list[Statemen
     return [
         statement
         for statement in statements
-        if balance[statement.clause] > 0 or _says(statement, Unsupported) or _says(statement, Topic)
+        if balance[statement.clause] > 0
+        or _says(statement, Unsupported)
+        or _says(statement, Topic)
+        or (follows_a_list and _is_a_filter(statement))
     ]
 
 
 def _asks_us_too(ours: list[Statement], foreign: list[Statement], *, has_task: bool) -> bool:
     """Beside a mere mention, any request of ours counts. Beside a task, it must be made outright."""
     requests = {statement.clause for statement in ours if statement.named_kinds}
+    requests |= {one.clause for one in ours if _says(one, Suggests) and Form.ON_THE_WAY in one.clause.tags}
     questions = {statement.clause for statement in ours if _says(statement, Topic)}
     if has_task:
         return any(clause in questions or not _SEEKING.isdisjoint(clause.tags) for clause in requests)
     return bool(requests or questions - {statement.clause for statement in foreign})
 
 
-def _without_other_business(statements: list[Statement]) -> list[Statement]:
+def _without_other_business(statements: list[Statement], *, follows_a_list: bool) -> list[Statement]:
     """In "a hotel rated 4.5" the rating is not ours to apply. Another clause may still ask for a meal."""
     foreign = [statement for statement in statements if _says(statement, Unsupported)]
     if all(Unsupported.BOOKING in statement.meanings for statement in foreign):
         return statements  # a table is booked at a restaurant, which can still be looked for
     tasks = {statement.clause for statement in foreign if Tag.TASK in statement.token.tags}
     ours = [one for one in statements if one.clause not in tasks and not _says(one, Unsupported)]
-    return ours if _asks_us_too(ours, foreign, has_task=bool(tasks)) else foreign
+    apart = [one for one in ours if all(one.clause is not other.clause for other in foreign)]
+    gives_a_reason = follows_a_list and not tasks and any(map(_is_a_filter, apart))  # 要有wifi，我得回邮件
+    return ours if gives_a_reason or _asks_us_too(ours, foreign, has_task=bool(tasks)) else foreign
 
 
 def _is_a_wish(meaning: Meaning) -> bool:
@@ -81,5 +106,6 @@ def _without_remarks(statements: list[Statement]) -> list[Statement]:
     return [statement for statement in statements if statement not in remarks]
 
 
-def relevant(statements: list[Statement], text: str) -> list[Statement]:
-    return _without_remarks(_without_other_business(_without_small_talk(statements, text)))
+def relevant(statements: list[Statement], text: str, *, follows_a_list: bool) -> list[Statement]:
+    addressed = _without_small_talk(statements, text, follows_a_list=follows_a_list)
+    return _without_remarks(_without_other_business(addressed, follows_a_list=follows_a_list))

@@ -20,6 +20,7 @@ class Tag:
     UNKNOWN = "UNKNOWN"  # in no word list
     LATIN = "LATIN"
     ENGLISH = "ENGLISH"  # a word of the English grammar, which a name or a plug's code is not
+    CANTONESE = "CANTONESE"
     READ = "READ"  # has a meaning
     # Quantities, which also have their unit's tag
     QUANTITY = "QUANTITY"
@@ -87,8 +88,11 @@ class Tag:
     MENTION = "MENTION"
     POINTER = "POINTER"  # after a word, it makes that a description: 烧烤那家, the sushi one
     DEFINITE = "DEFINITE"  # the same, before it
+    OF = "OF"
     KNOWN_PLACE = "KNOWN_PLACE"  # of the whole sentence: it is read as a question about one
     AMONG_CHARGERS = "AMONG_CHARGERS"  # of the whole sentence: the search in force is for them
+    REMOVE = "REMOVE"
+    COMPLAINT = "COMPLAINT"
     DRIVES = "DRIVES"  # a car's name follows
 
 
@@ -116,6 +120,9 @@ class Form(StrEnum):
     FOLLOW_UP = "FOLLOW_UP"  # 那X呢, what about
     CORRECT = "CORRECT"  # 改成, make it
     ANYHOW = "ANYHOW"  # 也行, is fine
+    NOW = "NOW"
+    THEN = "THEN"
+    SINGLED_OUT = "SINGLED_OUT"  # the "one" of "the one with a patio"
     BESIDE = "BESIDE"  # 旁边, next to it
 
 

@@ -39,11 +39,11 @@ def _latin_words() -> dict[str, list[str]]:
 
 @cache
 def _chinese_words() -> dict[str, list[str]]:
-    """By sound."""
+    """By their sound in Mandarin, in which nobody types Cantonese."""
     by_sound: dict[str, list[str]] = {}
     for word, entry in lexicon().words.items():
         is_chinese = 1 < len(word) <= LONGEST_CHINESE_WORD and all(map(is_han, word))
-        if is_chinese and not _WORTH_A_GUESS.isdisjoint(entry.tags):
+        if is_chinese and Tag.CANTONESE not in entry.tags and not _WORTH_A_GUESS.isdisjoint(entry.tags):
             by_sound.setdefault(sound(word), []).append(word)
     return by_sound
 

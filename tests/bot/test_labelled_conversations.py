@@ -75,7 +75,7 @@ def cases_in(path):
     ("path", "least_right", "most_wrong"),
     [
         (SHARED / "conversations/written.jsonl", 0.98, 0.02),
-        *((OURS / f"{name}.jsonl", 0.96, 0.025) for name in ("first", "second", "third")),
+        *((OURS / f"{name}.jsonl", 0.96, 0.025) for name in ("first", "second", "third", "fourth", "fifth")),
     ],
     ids=lambda value: getattr(value, "stem", ""),
 )

@@ -64,6 +64,7 @@ async def after(talk, turns):
         ("充电/第二个多少钱一度", "② 柳浪桥站：现在 ¥1.20/度"),
         ("充电/第二个多少钱一度/下午三点呢", "② 柳浪桥站：今天 15:00 ¥2.20/度"),
         ("充电/柳浪桥几点开始便宜", "② 柳浪桥站：最低价 22:00 开始，到 08:00，¥0.60/度"),
+        ("充电/第二个明天早上七点开吗/那时候多少钱", "② 柳浪桥站：明天 07:00 ¥0.60/度"),
         ("充电/第一个停车收费吗", "① 竹影地库站：停车 5元/小时"),
         ("充电/第二个什么接口", "② 柳浪桥站：国标 慢充 7 kW ×2、国标 快充 120 kW ×6"),
         ("充电/第二个有几个桩", "② 柳浪桥站：共 8 个桩"),
@@ -252,6 +253,11 @@ async def test_a_budget_gives_energy_and_range(talk):
         ("chargers/how long to 80%", "soc_target", 80),
         ("快充/充半小时够跑100公里吗", "need_km", 100),
         ("120千瓦以上的桩/没有的话50也行", "min_power_kw", 50),
+        ("走路五分钟的餐厅/十分钟也能接受", "radius_m", 800),
+        ("有空位的快充/没空位的也一起列出来", "free_only", None),
+        ("不要地下的快充/地下的也行", "features", None),
+        ("chargers with free parking/parking doesn't matter", "features", None),
+        ("吃饭/要有wifi，我得回邮件", "features", {"wifi": True}),
         ("充电/没厕所的不要", "features", {"toilets": True}),
         ("充电/不要青鸟的", "exclude", ["青鸟"]),
         ("去机场的路上找个快充/不去机场了，去江湾服务区站", "to", "江湾服务区站"),
@@ -347,3 +353,29 @@ async def test_no_button_or_line_is_for_what_the_data_lacks(store, open_talk):
     assert (await talk("充电桩")).lines[1:] == ["共 1 个", "① 100 米 · 甲站"]
     assert talk.labels == ["①", "✓距离", "🗺 地图", "扩大到 5 公里", "缩小到 2 公里"]
     assert "未知" not in (await talk("第一个")).text
+
+
+@pytest.mark.parametrize(
+    ("turns", "name"),
+    [
+        ("吃饭/能带狗的那家人均多少", "白鹭烧烤"),
+        ("chargers/how much is the underground one", "竹影地库站"),
+        ("chargers/how much is the one with toilets", "柳浪桥站"),
+    ],
+)
+async def test_a_place_is_meant_by_a_feature(talk, turns, name):
+    reply = await after(talk, turns)
+    assert (reply.act, names(reply.items)) == ("answer", [name]) and "features" not in reply.query
+
+
+@pytest.mark.parametrize("said", ["第一个太吵，不要", "第一个换掉", "地下那个先拿掉", "the first one, nope"])
+async def test_a_bare_no_beside_a_place_rejects_it(talk, said):
+    await talk("快充")
+    assert names((await talk(said)).items)[0] == "柳浪桥站"
+
+
+async def test_a_filter_among_unknown_words_counts_after_a_list(talk):
+    sentence = "要那种有厕所能洗把脸歇会儿的"
+    assert (await talk(sentence)).act == "not_understood"
+    reply = await after(talk, f"快充/{sentence}")
+    assert reply.query["features"] == {"toilets": True} and reply.unparsed
