@@ -132,6 +132,22 @@ async def growth(folder: Path, large: Tools) -> None:
     print(f"\n3 km in 100,000: {before:.1f} ms; in 1,000,000: {after:.1f} ms ({after / before:.2f} times)")
 
 
+async def banded_prices(folder: Path) -> None:
+    """The worst case for prices by the hour: no two chargers have one tariff."""
+    dice, file = random.Random(6), folder / "banded.csv"
+    rows = [
+        f"{number},{lat},{lng},120,00:00-08:00 0.3; 08:00-24:00 {1 + number / 10_000}"
+        for number, (lat, lng) in enumerate(somewhere_in(CITIES[0], dice) for _ in range(10_000))
+    ]
+    file.write_text("\n".join(["id,lat,lng,power_kw,tariff", *rows]), "utf-8")
+    run([NEARBY, "import", file], folder / "banded")
+    with Tools.open(folder / "banded") as tools:
+        orders = [{"radius": 20_000, "sort": sort} for sort in ("price", "power")]
+        searches = [partial(ours, tools, "charger.find", arguments) for arguments in orders]
+        by_price, by_power = await by_turns(searches, centres(50, CITIES[:1]))
+    print(f"10,000 chargers with a tariff each: by price {by_price:.0f} ms; by power {by_power:.0f} ms")
+
+
 async def replies(folder: Path) -> None:
     async with open_dialogue(
         Settings(data_dir=folder / "large", stale_minutes=1e6), remember=False
@@ -163,6 +179,7 @@ async def main(folder: Path) -> None:
         await first_pages(folder, tools)
         await widest(tools)
         await growth(folder, tools)
+    await banded_prices(folder)
     await replies(folder)
 
 

@@ -13,7 +13,7 @@ from bot.dialogue.events import Event
 from bot.dialogue.outcomes import Told
 from bot.dialogue.sharing import places_to_share
 from bot.dialogue.state import Card, Profile, Query, Session, Spot
-from bot.dialogue.turn import SOC_KEPT_S, Options, Turn
+from bot.dialogue.turn import CHARGE_KEPT_S, Options, Turn
 from bot.dialogue.understanding import understand
 from bot.replies.cards import Offer, offer
 from bot.replies.catalogue import Words, words_for
@@ -26,7 +26,7 @@ from data.store.database import Database
 from data.text import one_line
 from tools.context import Tools
 
-_SHARED_IN_A_GROUP = ("list", "detail", "answer", "unknown")
+_OF_A_PAGE = ("list", "detail", "answer", "unknown")
 
 
 class Offers(NamedTuple):
@@ -51,6 +51,8 @@ def _pressed(turn: Turn, card: Card | None, number: str) -> Act:
         turn.leave_no_trace = True
         return Nothing(Told.BUTTON_EXPIRED)
     turn.query = card.query or Query()
+    if card.shown is not None and card.shown != turn.session.shown:
+        turn.session.shown, turn.session.chosen, turn.session.asked = card.shown, card.chosen, None
     return buttons.restored(*actions[number])
 
 
@@ -61,11 +63,23 @@ def _pressed_in_a_group(turn: Turn, held: people.GroupCard, number: str) -> Act:
     return _pressed(turn, None, number) if is_anothers and groups.is_personal(act) else act
 
 
+def _empty_card(turn: Turn, reply: Reply) -> Card:
+    query, session = turn.card_query, turn.session
+    if query is None or reply.act not in _OF_A_PAGE:
+        return Card(query=query)
+    if turn.event.private:
+        return Card(query=query, shown=session.shown, chosen=session.chosen)
+    return Card(
+        query=query if query.centre or query.near else query.changed(centre=session.position),
+        shown=session.shown,
+        chosen=session.chosen,
+        is_for_a_car=bool(session.car or session.range),
+    )
+
+
 def _card_for(turn: Turn, reply: Reply) -> people.NewCard | None:
     """Stores the acts of a reply's buttons, and points each button to its own."""
-    card_id, card = secrets.token_urlsafe(9), Card(query=turn.card_query)
-    if not turn.event.private and reply.act in _SHARED_IN_A_GROUP and card.query:
-        card.shown, card.chosen = turn.session.shown, turn.session.chosen
+    card_id, card = secrets.token_urlsafe(9), _empty_card(turn, reply)
     for row in reply.buttons:
         for index, button in enumerate(row):
             if button.act is not None:
@@ -92,9 +106,9 @@ class Conversation:
         session = Session.model_validate_json(held.session or "{}")
         if session.position and (session.position.at or now) < since:
             session.position = None
-        if session.soc and session.soc.said_at < now - SOC_KEPT_S:
+        if session.soc and session.soc.said_at < now - CHARGE_KEPT_S:
             session.soc = None
-        if session.range and session.range.said_at < now - SOC_KEPT_S:
+        if session.range and session.range.said_at < now - CHARGE_KEPT_S:
             session.range = None
         if session.query and session.query.centre and (session.query.centre.at or now) < since:
             session.query = None

@@ -22,7 +22,7 @@ def address_key(address: str | None, town: str | None) -> str | None:
     return f"| {' | '.join(filter(None, parts))} |"
 
 
-def house_of(key: str) -> str:
+def house_of(address: str) -> str:
     """Enough to tell neighbours apart, however the street is spelt: its first number, if it has one."""
-    number = _NUMBER.search(key)
-    return number[0] if number else key
+    number = _NUMBER.search(address)
+    return number[0] if number else street_words(address)

@@ -33,6 +33,7 @@ def _tariff_and_fee(place: Place) -> dict[str, str | float | None]:
         return {"service_fee": None}
     if place.tariff is None:
         return {"tariff": bands[0].energy, "service_fee": bands[0].service_fee}
+    # The import joins the two cells so, and the source's own wording is to survive.
     tariff, _, fee = place.tariff.rpartition(" + ")
     return {"tariff": tariff, "service_fee": fee}
 

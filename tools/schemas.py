@@ -122,8 +122,8 @@ class Position(Arguments):
 
 
 class PlaceId(Arguments):
-    source: str
-    id: str
+    source: str = Field(max_length=1000, description="an item's source")
+    id: str = Field(max_length=1000, description="an item's id")
 
 
 class SearchArgs(Arguments):

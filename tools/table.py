@@ -17,6 +17,8 @@ from tools.schemas import (
     Chargers,
     Estimate,
     EstimateArgs,
+    PlaceId,
+    Position,
     RestaurantArgs,
     Restaurants,
     Result,
@@ -39,20 +41,24 @@ TOOLS: Mapping[str, Tool] = {
     "charge.estimate": Tool(EstimateArgs, Estimate, estimate_charge),
 }
 
+_OBJECTS: dict[str | int, type[Arguments]] = {"to": Position, "skip": PlaceId}
+
 
 def _explain(model: type[Arguments], error: ValidationError) -> str:
     lines = []
     for fault in error.errors():
-        path, fields = fault["loc"], model.model_fields
+        path, fields, within = fault["loc"], model.model_fields, ""
         if len(path) > 1 and path[0] == "charge":
             path, fields = path[1:], Charge.model_fields
+        elif len(path) > 1 and path[0] in _OBJECTS and isinstance(path[-1], str):
+            path, fields, within = path[-1:], _OBJECTS[path[0]].model_fields, f"{path[0]}."
         if not path:
             lines.append(fault["msg"].removeprefix("Value error, "))
         elif (name := str(path[0])) in fields:
             wrong = "required" if fault["type"] == "missing" else "not valid"
-            lines.append(f"{name}: {wrong} ({fields[name].description})")
+            lines.append(f"{within}{name}: {wrong} ({fields[name].description})")
         else:
-            lines.append(f"{name[:40]}: unknown argument; there are {', '.join(fields)}")
+            lines.append(f"{within}{name[:40]}: unknown argument; there are {', '.join(fields)}")
     return "; ".join(list(dict.fromkeys(lines))[:5])
 
 

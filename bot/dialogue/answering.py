@@ -2,9 +2,11 @@
 
 from collections.abc import Sequence
 from datetime import datetime
+from zoneinfo import ZoneInfo
 
 from bot.dialogue.acts import AskAbout, Reference, Refine
 from bot.dialogue.centre import ask_for_location, far_end
+from bot.dialogue.in_hand import keys_meant
 from bot.dialogue.outcomes import (
     Answered,
     AskFact,
@@ -21,7 +23,6 @@ from bot.dialogue.outcomes import (
     Way,
     WayToLandmark,
 )
-from bot.dialogue.place import keys_meant
 from bot.dialogue.ranking import ranked
 from bot.dialogue.reach import range_left
 from bot.dialogue.refining import refined
@@ -30,7 +31,6 @@ from bot.dialogue.state import Asked, AwaitsFact, Query, Question, Spot
 from bot.dialogue.turn import Turn
 from bot.language.meanings import Topic
 from bot.query.kinds import KINDS, Sort
-from data.hours import local_time
 from data.sphere import Point, metres
 from tools.nearest import nearest
 from tools.schemas import Charger, Restaurant
@@ -41,14 +41,14 @@ _SORTS: dict[Topic, Sort] = {Topic.PRICE: "price", Topic.RATING: "rating", Topic
 
 def moment_of(turn: Turn, question: Question, zone: str) -> Moment:
     """The time that the question names; or else the search's, or now."""
-    now, when, in_force = local_time(zone, turn.now), question.when, turn.query.open_at
+    local = datetime.fromtimestamp(turn.now, ZoneInfo(zone))
+    now, when = local.replace(tzinfo=None), question.when
+    in_force = None if turn.query.has_passed(now) else turn.query.open_at
     if when is None:
         return Moment(now, datetime.fromisoformat(in_force) if in_force else now)
-    when = when.following(turn.session.asked.question.when if turn.session.asked else None)
-    if when.is_now(now, in_force):
+    if when.is_now(local, in_force):
         return Moment(now, now)
-    at = datetime.fromisoformat(when.next_after(now, in_force))
-    return Moment(now, at, has_hour=when.has_hour)
+    return Moment(now, datetime.fromisoformat(when.next_after(local, in_force)), has_hour=when.has_hour)
 
 
 def _numbered(turn: Turn, item: Found) -> Numbered:
@@ -113,6 +113,8 @@ async def answer(turn: Turn, act: AskAbout) -> Outcome:
     if not items:
         return Gone(query, keys[0])
     moment = moment_of(turn, question, items[0].time_zone)
+    if Topic.CHARGE in question.topics:  # its cost is that of the hour asked
+        items = await items_for(turn, query.changed(open_at=moment.at.isoformat(timespec="minutes")), keys)
     session.asked, session.awaiting = Asked(question=question, places=keys), None
     if len(items) == 1:
         session.chosen = keys[0]

@@ -36,6 +36,12 @@ _SIMPLE = {
 _VERBS = {act: verb for verb, act in _SIMPLE.items()}
 
 
+def _without_a_position(query: Query) -> Query:
+    """Only a card's own centre is erased in time and by /forget, so no person's position may lie deeper."""
+    is_personal = query.centre is not None and query.centre.at is not None
+    return query.storable().changed(centre=None) if is_personal else query.storable()
+
+
 def stored(act: Act) -> tuple[str, Any]:
     match act:
         case Refine(wants_verdict=True):
@@ -51,7 +57,7 @@ def stored(act: Act) -> tuple[str, Any]:
         case ShowPlace(place, None):
             return "detail", place
         case ShowPlace(place, Query() as query):
-            return "station", (place, query.storable().model_dump(exclude_defaults=True))
+            return "station", (place, _without_a_position(query).model_dump(exclude_defaults=True))
         case EatWhileCharging(place):
             return "eat", place
         case Watch(place):

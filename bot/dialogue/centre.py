@@ -16,7 +16,7 @@ from tools.searching import AMAP_SOURCE
 
 OLD_POSITION_S = 3600
 _MOST_OF_A_TOWN = 0.9
-Question = AskLocation | AskWhichPlace | PlaceUnusable
+AskWhere = AskLocation | AskWhichPlace | PlaceUnusable
 
 
 def ask_for_location(turn: Turn, query: Query | None = None) -> AskLocation:
@@ -42,15 +42,16 @@ def _unusable(turn: Turn, fault: PlaceFault, name: str) -> PlaceUnusable:
     return PlaceUnusable(fault, name, can_use_position=bool(turn.session.position and query and query.kind))
 
 
-def _fault_of_saved(turn: Turn, which: SavedPlace) -> PlaceFault | None:
+def _saved(turn: Turn, name: str, at: float | None) -> Spot | PlaceFault | None:
+    """None unless the name is a word for home or work."""
+    tags = lexicon().tags(name)
+    if tags.isdisjoint({Tag.HOME, Tag.WORK}):
+        return None
+    which: SavedPlace = "home" if Tag.HOME in tags else "work"
     if not turn.event.private:
         return PlaceFault.SAVED_ONLY_PRIVATE
-    if which in turn.profile.places:
-        return None
-    return PlaceFault.NO_SAVED_HOME if which == "home" else PlaceFault.NO_SAVED_WORK
-
-
-def _saved_spot(turn: Turn, which: SavedPlace, at: float | None) -> Spot:
+    if which not in turn.profile.places:
+        return PlaceFault.NO_SAVED_HOME if which == "home" else PlaceFault.NO_SAVED_WORK
     return turn.profile.places[which].model_copy(update={"saved_as": which, "at": at})
 
 
@@ -86,15 +87,13 @@ async def _candidates(turn: Turn, name: str) -> list[Candidate] | None:
     return await locate(turn.tools, meant, near)
 
 
-async def resolve(turn: Turn, name: str, *, is_here: bool) -> Spot | Question:
+async def resolve(turn: Turn, name: str, *, is_here: bool) -> Spot | AskWhere:
     """A name as a spot, or the question that must be answered first."""
-    tags, at = lexicon().tags(name), turn.now if is_here else None
-    if Tag.HOME in tags or Tag.WORK in tags:
-        which: SavedPlace = "home" if Tag.HOME in tags else "work"
-        fault = _fault_of_saved(turn, which)
-        return _unusable(turn, fault, name) if fault else _saved_spot(turn, which, at)
+    at = turn.now if is_here else None
+    if saved := _saved(turn, name, at):
+        return saved if isinstance(saved, Spot) else _unusable(turn, saved, name)
     candidates: list[Candidate] | None
-    if Tag.CITY in tags:
+    if Tag.CITY in lexicon().tags(name):
         position = turn.session.position
         candidates = (
             [] if is_here else await town_named(turn.tools, name, position.point if position else None)
@@ -118,11 +117,8 @@ async def resolve(turn: Turn, name: str, *, is_here: bool) -> Spot | Question:
 
 async def far_end(turn: Turn, name: str) -> Spot | PlaceUnusable:
     """A destination may be a whole city. Of several of one name it is the nearest, and the reply names it."""
-    tags = lexicon().tags(name)
-    if Tag.HOME in tags or Tag.WORK in tags:
-        which: SavedPlace = "home" if Tag.HOME in tags else "work"
-        fault = _fault_of_saved(turn, which)
-        return PlaceUnusable(fault, name) if fault else _saved_spot(turn, which, None)
+    if saved := _saved(turn, name, None):
+        return saved if isinstance(saved, Spot) else PlaceUnusable(saved, name)
     candidates = await _candidates(turn, name)
     if not candidates:
         fault = PlaceFault.PLACE_SERVICE_DOWN if candidates is None else PlaceFault.DESTINATION_NOT_FOUND
@@ -147,10 +143,10 @@ def _usual_centre(turn: Turn) -> Spot | None:
     return turn.session.position or (borrowed if borrowed and borrowed.owner else None)
 
 
-async def centred(turn: Turn, query: Query) -> Query | Question:
+async def centred(turn: Turn, query: Query) -> Query | AskWhere:
     """The query with its centre and its destination, or the question that must be answered first."""
     turn.remember(query)
-    centre: Spot | Question | None = query.centre
+    centre: Spot | AskWhere | None = query.centre
     if centre is None:
         centre = await resolve(turn, query.near, is_here=False) if query.near else _usual_centre(turn)
     if not isinstance(centre, Spot):

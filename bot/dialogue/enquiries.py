@@ -1,13 +1,12 @@
-"""Whether a sentence asks about places that are already known.
-
-The same words can do either: 有厕所吗 is a question of the place in hand, and 有厕所的 a search.
-"""
+"""A question about places, or about the way to a landmark, into its act."""
 
 from dataclasses import replace
 
 from bot.dialogue import acts
-from bot.dialogue.acts import Act, Reference
+from bot.dialogue.acts import Act
+from bot.dialogue.changes import in_range
 from bot.dialogue.charging import learn_car
+from bot.dialogue.intent import Places, compares, is_of_a_place, wishes_in
 from bot.dialogue.naming import landmark_among
 from bot.dialogue.pointing import group_meant
 from bot.dialogue.refinement import ESTIMATES
@@ -24,86 +23,27 @@ from bot.query.slots import CAR_FACTS, CHARGE_SLOTS, Slots
 from tools.estimate import missing_fact
 from tools.travel import Mode
 
-Places = tuple[Reference, ...]
 _OF_A_WAY = {Topic.REACH, Topic.DISTANCE}
 
 
-def _wishes(reading: Reading) -> set[str]:
-    return reading.stated.given().keys() - {"kind", *CAR_FACTS, *CHARGE_SLOTS}
-
-
-def _is_of_other_kind(turn: Turn, reading: Reading) -> bool:
-    return reading.stated.kind not in (None, turn.query.kind)
-
-
-def _compares(turn: Turn, reading: Reading, places: Places) -> bool:
-    if len(places) > 1:
-        return True
-    if not turn.session.shown or _is_of_other_kind(turn, reading) or reading.has(Form.NEW_QUESTION):
-        return False
-    if reading.command is Command.COMPARE:
-        return True
-    if places:
-        return reading.has(Form.THAN)
-    if reading.has(Form.SEVERAL):
-        return reading.has(Form.WHICH) or (reading.is_a_question and not reading.has(Form.ONES, Form.FIND))
-    is_graded = reading.step or reading.has(Form.GRADED) or "sort" in reading.stated.given()
-    if reading.has(Form.WHICH):
-        filters = _wishes(reading) - {"sort", "price_level", "travel_mode"}
-        if filters and "sort" in reading.stated.given() and not reading.asks:
-            return False  # "which is the nearest that is open" is the top of a new list
-        is_a_filter = filters or reading.when
-        return bool(is_graded or reading.asks) if is_a_filter else not reading.has(Form.FIND)
-    asked = turn.session.asked
-    return bool(is_graded and asked and asked.question.ranks and reading.has(Form.FOLLOW_UP, Form.QUESTION))
-
-
-def _is_of_a_place(turn: Turn, reading: Reading, places: Places) -> bool:
-    session = turn.session
-    if places:
-        return True
-    if reading.fresh and not (reading.asks and reading.has(Form.BESIDE, Form.REFERENT)):
-        return False
-    if not (session.shown or session.chosen):
-        return bool(reading.asks) and not reading.unparsed and not _wishes(reading)
-    if reading.has(Form.REFERENT) and not reading.has(Form.NEW_QUESTION):
-        is_a_wish = reading.has(Form.FIND, Form.WANT) or reading.declined or reading.step
-        return reading.is_a_question or (not is_a_wish and (reading.has(Form.THERE) or not _wishes(reading)))
-    if reading.asks:
-        return not (reading.has(Form.FIND, Form.ONES) and _wishes(reading))
-    if reading.has(Form.BESIDE) and reading.is_a_question and reading.stated.given().keys() == {"features"}:
-        return not reading.has(Form.ONES)
-    is_a_search = reading.has(Form.ONES, Form.WHICH, Form.NEW_QUESTION, Form.FIND) or reading.stated.wants
-    if is_a_search or reading.step or (_is_of_other_kind(turn, reading) and not reading.has(Form.YES_OR_NO)):
-        return False
-    if (
-        session.asked
-        and reading.has(Form.NOW)
-        and reading.has(Form.FOLLOW_UP)
-        and not reading.changes_the_search
-    ):
-        return True
-    if reading.when and reading.has(Form.FOLLOW_UP) and turn.query.open_at and not session.chosen:
-        return False  # "and at noon?" moves the time of the search
-    says_nothing_else = not (reading.changes_the_search or reading.declined or reading.stated.kind)
-    has_one_in_hand = len(session.shown) == 1 or bool(session.chosen and (session.shown or session.asked))
-    return (has_one_in_hand and reading.is_a_question) or (says_nothing_else and bool(reading.unparsed))
+def _lacks_a_fact(turn: Turn, reading: Reading) -> bool:
+    """For the amount that is asked about, even with what the sentence itself says."""
+    stated = in_range(reading.stated, notes=[]).given()
+    of_the_stay = {name: stated[name] for name in stated.keys() & CHARGE_SLOTS}
+    of_the_car = {name: stated[name] for name in stated.keys() & {"battery_kwh", "soc_now"}}
+    charge = turn.charge(turn.query.changed(**of_the_stay)).model_copy(update=of_the_car)
+    needs_an_amount = reading.command in ESTIMATES or charge.minutes is None
+    return needs_an_amount and missing_fact(charge) is not None
 
 
 def _is_for_the_list(turn: Turn, reading: Reading, places: Places) -> bool:
     """A list shows each place's estimate, and asks for what one lacks."""
-    stated = reading.stated.given()
-    if stated.get("budget") or (turn.query.budget and not stated.keys() & CHARGE_SLOTS):
+    says_nothing_of_the_charge = reading.stated.given().keys().isdisjoint(CHARGE_SLOTS)
+    if reading.stated.budget or (turn.query.budget and says_nothing_of_the_charge):
         return False
-    is_of_cost = Topic.PRICE in reading.asks and turn.session.shown and turn.query.kind == "charger"
-    if not (places or turn.session.chosen or reading.has(Form.REFERENT) or is_of_cost):
-        return True
-    charge = turn.charge(turn.query.changed(**{name: stated[name] for name in stated.keys() & CHARGE_SLOTS}))
-    charge = charge.model_copy(
-        update={name: stated[name] for name in stated.keys() & {"battery_kwh", "soc_now"}}
-    )
-    needs_an_amount = reading.command in ESTIMATES or charge.minutes is None
-    return needs_an_amount and missing_fact(charge) is not None
+    is_of_cost = all((Topic.PRICE in reading.asks, turn.session.shown, turn.query.kind == "charger"))
+    is_of_one = any((places, turn.session.chosen, reading.has(Form.REFERENT), is_of_cost))
+    return not is_of_one or _lacks_a_fact(turn, reading)
 
 
 def _taken(turn: Turn, reading: Reading) -> Slots:
@@ -145,18 +85,23 @@ def _asked_again(turn: Turn, reading: Reading) -> Act | None:
     return acts.AskAbout(tuple(asked.places), asked.question)
 
 
+def _asks_for_a_choice(reading: Reading) -> bool:
+    """哪家好, with nothing to say by what."""
+    if reading.command is Command.PICK_ONE:
+        return True
+    return reading.has(Form.WHICH) and not (reading.unparsed or reading.command)
+
+
 def _comparison(turn: Turn, reading: Reading, places: Places) -> Act:
     among = (None, *places) if len(places) == 1 else places or group_meant(turn, reading)
     question, charge = question_of(turn, reading), _taken(turn, reading)
-    wants_the_best = reading.has(Form.WHICH) or reading.command is Command.PICK_ONE
-    is_plain_choice = reading.command is Command.PICK_ONE or not (reading.unparsed or reading.command)
-    if question is None and wants_the_best and is_plain_choice:
-        return acts.PickOne(among)
-    if question and (
-        reading.has(Form.WHICH, Form.GRADED, Form.THAN) or not (places or reading.has(Form.SEVERAL))
-    ):
-        question = as_a_ranking(question)
-    return acts.AskAbout(among, question or Question(), charge)
+    if question is None:
+        return (
+            acts.PickOne(among) if _asks_for_a_choice(reading) else acts.AskAbout(among, Question(), charge)
+        )
+    names_them = places or reading.has(Form.SEVERAL)
+    asks_of_each = names_them and not reading.has(Form.WHICH, Form.GRADED, Form.THAN)  # 这两家几点关门
+    return acts.AskAbout(among, question if asks_of_each else as_a_ranking(question), charge)
 
 
 def _shop_named(reading: Reading) -> str | None:
@@ -171,11 +116,8 @@ def _question_of_one(turn: Turn, reading: Reading, places: Places, mode: Mode | 
         return None
     if question.topics == (Topic.CHARGE,) and _is_for_the_list(turn, reading, places):
         return None
-    if (
-        asked
-        and not (places or reading.asks or reading.has(Form.REFERENT))
-        and (reading.when or reading.has(Form.NOW))
-    ):
+    names_a_time = reading.when or reading.has(Form.NOW)
+    if asked and names_a_time and not any((places, reading.asks, reading.has(Form.REFERENT))):
         places = tuple(asked.places)  # only the time is new
     question = question.model_copy(update={"mode": mode})
     name = None if places else _shop_named(reading)
@@ -187,18 +129,20 @@ def _question_of_one(turn: Turn, reading: Reading, places: Places, mode: Mode | 
 
 async def enquiry(turn: Turn, text: str, context: Context, reading: Reading, places: Places) -> Act | None:
     """None where the sentence is no question about places."""
-    if act := _asked_again(turn, reading) or (None if places else await _of_a_landmark(turn, reading)):
+    if act := _asked_again(turn, reading):
         return act
-    compares = _compares(turn, reading, places)
-    if not (compares or _is_of_a_place(turn, reading, places)):
+    if not places and (act := await _of_a_landmark(turn, reading)):
+        return act
+    as_an_enquiry = context._replace(is_enquiry=True)
+    if compares(turn, reading, places):
+        as_asked = parse(text, as_an_enquiry)
+        is_understood = places or as_asked.asks or not as_asked.unparsed
+        return _comparison(turn, as_asked, places) if is_understood else None
+    if not is_of_a_place(turn, reading, places):
         return None
-    is_plain = reading.asks and not (compares or reading.unparsed or _wishes(reading))
-    as_asked = reading if is_plain else parse(text, context._replace(is_enquiry=True))
-    if compares and (places or as_asked.asks or not as_asked.unparsed):
-        return _comparison(turn, as_asked, places)
-    is_a_guess = as_asked.unparsed and not (places or reading.is_a_question or reading.has(Form.REFERENT))
-    return (
-        None
-        if compares or is_a_guess
-        else _question_of_one(turn, as_asked, places, reading.stated.travel_mode)
-    )
+    is_plain = reading.asks and not (reading.unparsed or wishes_in(reading))
+    as_asked = reading if is_plain else parse(text, as_an_enquiry)
+    is_surely_asked = any((places, reading.is_a_question, reading.has(Form.REFERENT)))
+    if as_asked.unparsed and not is_surely_asked:
+        return None
+    return _question_of_one(turn, as_asked, places, reading.stated.travel_mode)

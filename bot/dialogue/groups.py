@@ -25,6 +25,8 @@ def go_on_with(turn: Turn, held: GroupCard) -> Card:
     if query.centre:
         borrowed_from = None if owner == turn.event.user else owner
         query = query.changed(centre=query.centre.model_copy(update={"owner": borrowed_from}))
+    if card.is_for_a_car and held.user != turn.event.user and not (session.car or session.range):
+        turn.anothers_car_left = True
     if (session.shown, session.chosen) != (card.shown, card.chosen):
         session.shown, session.chosen, session.asked = card.shown or [], card.chosen, None
     turn.query = query

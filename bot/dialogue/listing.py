@@ -32,9 +32,14 @@ _CUISINES_OFFERED = 6
 
 
 def _with_local_time(turn: Turn, query: Query) -> Query:
-    if query.when is None or query.centre is None:
+    if not (query.when or query.open_at) or query.centre is None:
         return query
     now = datetime.fromtimestamp(turn.now, ZoneInfo(zone_at(query.centre.lat, query.centre.lng)))
+    if query.when is None and query.has_passed(now.replace(tzinfo=None)):
+        turn.notes.append(Remark.TIME_PASSED)
+        return query.changed(open_at=None)
+    if query.when is None:
+        return query
     if query.when.is_now(now, query.open_at):
         return query.changed(when=None, open_now=True, open_at=None)
     return query.changed(when=None, open_now=None, open_at=query.when.next_after(now, query.open_at))
@@ -158,6 +163,8 @@ def _note_how_it_was_taken(turn: Turn, query: Query, page: Chargers | Restaurant
         note_if_old(turn, query.centre)
     if query.centre and query.centre.owner:
         turn.notes.append(Remark.GROUP_CENTRE)
+    if turn.anothers_car_left and query.kind == "charger":
+        turn.notes.append(Remark.OTHERS_CAR)
     _note_the_range(turn, query)
     if slots := not_applied(query):
         turn.notes.append(NotApplied(slots))

@@ -29,6 +29,8 @@ class Remark(StrEnum):
     PARTY_UNKNOWN = auto()
     NO_PLUG_FITS = auto()
     CENTRE_OUT_OF_RANGE = auto()
+    TIME_PASSED = auto()
+    OTHERS_CAR = auto()
     GROUP_CENTRE = auto()
 
 

@@ -24,13 +24,13 @@ RANKABLE = (
 _HOUR = timedelta(hours=1)
 
 
-def rate_at(station: Charger, moment: Moment) -> Rate | None:
+def rate_then(station: Charger, moment: Moment) -> Rate | None:
     begun = [rate for rate in station.rates if rate.minute <= minute_of(moment.at)]
     return begun[-1] if begun else None
 
 
-def price_at(item: Found, moment: Moment) -> float | None:
-    rate = rate_at(item, moment) if isinstance(item, Charger) else None
+def price_then(item: Found, moment: Moment) -> float | None:
+    rate = rate_then(item, moment) if isinstance(item, Charger) else None
     return rate.price if rate else item.price
 
 
@@ -69,9 +69,9 @@ def _standing(item: Found, question: Question, moment: Moment) -> float | None:
         case Topic.HOURS:
             return _hours(item, question, moment)
         case Topic.PRICE:
-            figure = price_at(item, moment)
+            figure = price_then(item, moment)
         case Topic.SERVICE_FEE:
-            rate = rate_at(item, moment) if isinstance(item, Charger) else None
+            rate = rate_then(item, moment) if isinstance(item, Charger) else None
             figure = rate.service_fee if rate else None
         case Topic.DISTANCE:
             figure = item.meter

@@ -4,6 +4,7 @@ Each fact has one owner. The car's figures are in the profile, and its charge is
 a query holds neither.
 """
 
+from datetime import datetime, timedelta
 from typing import Annotated, Any, Literal, NamedTuple, Self, get_args
 
 from pydantic import BaseModel, ConfigDict, Field, field_validator
@@ -20,6 +21,7 @@ from tools.travel import Mode
 SavedPlace = Literal["home", "work"]
 Fact = Literal["need_kwh", "battery_kwh", "soc_now", "soc_target", "range_km"]
 Units = Literal["km", "miles"]
+_TIME_KEPT = timedelta(hours=1)
 
 
 class Stored(BaseModel):
@@ -76,6 +78,10 @@ class Query(Wishes, Stored):
     def has_radius(self) -> bool:
         """A destination takes the place of the default."""
         return self.radius_m is not None or self.to is None
+
+    def has_passed(self, local_now: datetime) -> bool:
+        """Whether the time that it asks for is well over."""
+        return self.open_at is not None and datetime.fromisoformat(self.open_at) + _TIME_KEPT < local_now
 
     def changed(self, **fields: Any) -> Self:
         return self.model_copy(update=fields)
@@ -196,5 +202,6 @@ class Card(Stored):
 
     query: Query | None = None
     actions: list[tuple[str, Any]] = []  # see `buttons.py`
-    shown: list[Key] | None = None  # in a group, the page that any member may go on with
+    shown: list[Key] | None = None  # the page that numbers refer to once it is pressed
     chosen: Key | None = None
+    is_for_a_car: bool = False  # in a group, its author's, which another member does not take over

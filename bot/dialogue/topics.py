@@ -28,6 +28,7 @@ _AT_ANOTHER_TIME = {
     Topic.PRICE: Topic.PRICE,
     Topic.SERVICE_FEE: Topic.SERVICE_FEE,
     Topic.CHEAP_RATE: Topic.PRICE,
+    Topic.CHARGE: Topic.CHARGE,
 }
 _NOW = When(days=0)
 _LOWER_IS_BETTER = {Topic.PRICE, Topic.SERVICE_FEE, Topic.DISTANCE}
@@ -65,11 +66,24 @@ def _is_opposite(reading: Reading, topics: tuple[Topic, ...]) -> bool:
     return Mark.OPPOSITE in reading.marks or worse in reading.marks
 
 
+def _time_asked(reading: Reading, last: Question | None) -> When | None:
+    """An hour with no day is on the day last asked of, unless another place is named."""
+    if reading.when:
+        return reading.when.following(last.when if last and not reading.picks else None)
+    if reading.has(Form.NOW):
+        return _NOW
+    return last.when if last and reading.has(Form.THEN) else None
+
+
 def _leaning_on(last: Question, reading: Reading) -> Question | None:
     is_of_now = reading.has(Form.NOW) and reading.has(Form.FOLLOW_UP) and not reading.picks
     if reading.when or is_of_now:
         timed = tuple(dict.fromkeys(_AT_ANOTHER_TIME[one] for one in last.topics if one in _AT_ANOTHER_TIME))
-        anew = {"topics": timed, "when": reading.when or _NOW, "of_weekend": Mark.WEEKEND in reading.marks}
+        anew = {
+            "topics": timed,
+            "when": _time_asked(reading, last),
+            "of_weekend": Mark.WEEKEND in reading.marks,
+        }
         return last.model_copy(update=anew) if timed else None
     is_bare = reading.has(Form.QUESTION) and not (
         reading.has(Form.YES_OR_NO, Form.WHETHER) or reading.unparsed
@@ -83,19 +97,17 @@ def question_of(turn: Turn, reading: Reading) -> Question | None:
     topics, asked = topics_of(turn, reading), turn.session.asked
     if not topics and asked and (again := _leaning_on(asked.question, reading)):
         return again
-    when = reading.when
-    if asked and reading.has(Form.THEN) and when is None:
-        if Topic.CHEAP_RATE in asked.question.topics and topics == (Topic.PRICE,):
-            return asked.question
-        when = asked.question.when
-    if not topics and when:
+    last = asked.question if asked else None
+    if last and Topic.CHEAP_RATE in last.topics and topics == (Topic.PRICE,) and reading.has(Form.THEN):
+        return last
+    if not topics and reading.when:
         topics = (Topic.HOURS,)
     if not topics:
         return None
     return Question(
         topics=topics,
         features=reading.asked_features,
-        when=when,
+        when=_time_asked(reading, last),
         opposite=_is_opposite(reading, topics),
         of_closing=Mark.CLOSING in reading.marks,
         of_weekend=Mark.WEEKEND in reading.marks,

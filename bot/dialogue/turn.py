@@ -15,7 +15,7 @@ from tools.cars import TESLA, car_models
 from tools.context import Tools
 from tools.schemas import Charge
 
-SOC_KEPT_S = 3600
+CHARGE_KEPT_S = 3600  # as a percentage or as a range
 
 
 @dataclass(frozen=True)
@@ -39,6 +39,7 @@ class Turn:
     unparsed: list[str] = field(default_factory=list)
     card_query: Query | None = None  # that this reply's buttons are to bear on
     leave_no_trace: bool = False
+    anothers_car_left: bool = False  # in a group, the list that is gone on with was for its author's car
 
     @property
     def language(self) -> Language:

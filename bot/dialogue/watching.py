@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from bot.dialogue.acts import Reference, Refine
 from bot.dialogue.centre import centred
+from bot.dialogue.in_hand import key_meant
 from bot.dialogue.outcomes import (
     AlreadyVacant,
     Gone,
@@ -18,7 +19,7 @@ from bot.dialogue.outcomes import (
     WatchesListed,
     Watching,
 )
-from bot.dialogue.place import as_charger_search, key_meant
+from bot.dialogue.place import as_charger_search
 from bot.dialogue.refining import refined
 from bot.dialogue.searching import item_for, search
 from bot.dialogue.state import Query

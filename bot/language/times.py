@@ -26,6 +26,13 @@ NOON = 12
 _FIRST_MORNING_HOUR = 7  # with only a day to go by, "at 6" is in the evening and "at 7" in the morning
 
 
+def _minutes_after(now: datetime, minutes: float) -> datetime:
+    """On the wall clock, which may be put forward or back meanwhile."""
+    if now.tzinfo is None:
+        return now + timedelta(minutes=minutes)
+    return datetime.fromtimestamp(now.timestamp() + 60 * minutes, now.tzinfo).replace(tzinfo=None)
+
+
 @dataclass(frozen=True)
 class When:
     days: int | None = None  # from today
@@ -75,26 +82,30 @@ class When:
         night_ends = timedelta(hours=_PARTS[DayPart.SMALL_HOURS].last - 1)
         return max(0, ((datetime.fromisoformat(in_force) - night_ends).date() - now.date()).days) or None
 
+    def _is_tonight(self, now: datetime) -> bool:
+        """Said after midnight, of the night that has not yet ended."""
+        return self.days == 0 and self.part is DayPart.EVENING and now.hour < _PARTS[DayPart.SMALL_HOURS].last
+
     def is_now(self, now: datetime, in_force: str | None = None) -> bool:
         """Whether it names only today, or the part of the day that it now is."""
         if self.has_hour or self._days_from(now) or self._day_kept(now, in_force):
             return False
         if self.part is None:
             return True
-        first, _, last = _PARTS[self.part]
+        first, _, last = _PARTS[DayPart.LATE if self._is_tonight(now) else self.part]
         return first <= now.hour < last or now.hour + 24 < last
 
     def next_after(self, now: datetime, in_force: str | None = None) -> str:
         """The next such time, local, as `YYYY-MM-DDTHH:MM`. `in_force` supplies the hour or the day."""
         if self.in_minutes is not None:
-            return (now.replace(tzinfo=None) + timedelta(minutes=self.in_minutes)).isoformat(
-                timespec="minutes"
-            )
+            return _minutes_after(now, self.in_minutes).isoformat(timespec="minutes")
         earlier = datetime.fromisoformat(in_force) if in_force else None
         usual = earlier.hour + earlier.minute / 60 if earlier else NOON
         kept = self._day_kept(now, in_force)
         days = kept or self._days_from(now)
         midnight = datetime.combine(now.date(), time()) + timedelta(days=days or 0)
+        if not days and self.weekday is None:
+            midnight -= timedelta(days=1)  # in the small hours, tonight began yesterday
         hours = self._possible_hours(day_named=bool(days), usual=usual)
         is_loose = self.part is None and not self.hour_is_exact
         if kept and is_loose and self.hour is not None and self.hour <= NOON:

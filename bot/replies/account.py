@@ -3,7 +3,7 @@
 from bot.dialogue.acts import Simple
 from bot.dialogue.outcomes import CarShown, Holdings
 from bot.dialogue.state import Car, Spot, StateOfCharge
-from bot.dialogue.turn import SOC_KEPT_S
+from bot.dialogue.turn import CHARGE_KEPT_S
 from bot.replies.estimates import car_line
 from bot.replies.reply import Button, Reply
 from bot.replies.scene import Scene
@@ -51,7 +51,7 @@ def _held_lines(scene: Scene, held: Holdings) -> list[str]:
 def privacy(scene: Scene, held: Holdings | None) -> Reply:
     words = scene.words
     policy = words(
-        "privacy_policy", hours=words.figure(scene.options.keep_hours), soc_minutes=SOC_KEPT_S // 60
+        "privacy_policy", hours=words.figure(scene.options.keep_hours), soc_minutes=CHARGE_KEPT_S // 60
     )
     if held is None:
         return Reply([policy, words("privacy_in_private")])

@@ -7,9 +7,8 @@ from bot.dialogue.state import Question
 from bot.language.meanings import Topic
 from bot.replies import details, facts, places
 from bot.replies.catalogue import Words
-from bot.replies.facts import Fact
 from bot.replies.layout import packed
-from bot.replies.reply import Button, Heading, Reply
+from bot.replies.reply import Button, Fact, Heading, Reply
 from bot.replies.scene import Scene
 from data.features import FREE_PARKING, PARKING
 

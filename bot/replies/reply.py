@@ -18,6 +18,13 @@ class Button(NamedTuple):
     act: Act | None = None  # what a press does; it is stored, and `data` then points to it
 
 
+class Fact(NamedTuple):
+    """One topic of one place, in words."""
+
+    said: str
+    more: str | None = None  # for a second line, where there is room
+
+
 class Heading(str):
     """A line that a front end may set in bold."""
 

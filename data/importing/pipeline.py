@@ -3,7 +3,7 @@
 import json
 import sqlite3
 from collections.abc import Callable, Iterator
-from contextlib import AbstractContextManager
+from contextlib import AbstractContextManager, nullcontext
 from pathlib import Path
 from typing import BinaryIO
 
@@ -16,7 +16,7 @@ from data.importing.staging import stage
 from data.model import Place, Status, unpack_plugs
 from data.store import sites, sources, status, twins
 from data.store.database import Database, transaction
-from data.store.rows import PLACE_COLUMNS, ROW_COLUMNS, place_columns, register_plugs
+from data.store.rows import PLACE_COLUMNS, ROW_COLUMNS, place_columns, register_plugs, register_rates
 from data.text import fold
 
 MAX_FILE_BYTES = 2_000_000_000
@@ -97,19 +97,26 @@ def _insert(db: sqlite3.Connection, job: ImportJob, report: ImportReport) -> Non
         db.execute(creation)
 
 
+def _replace(db: sqlite3.Connection, job: ImportJob, report: ImportReport) -> None:
+    is_a_small_update = not (report.added or report.removed) and report.updated < _BULK_FROM
+    with sites.kept_while_updating(db, job.source, "changed") if is_a_small_update else nullcontext():
+        db.execute(
+            "delete from places where source = ? and id in (select id from changes where what != 'added')",
+            [job.source],
+        )
+        _insert(db, job, report)
+    if not is_a_small_update:
+        sites.regroup(db, job.source)
+
+
 def _apply(db: sqlite3.Connection, job: ImportJob, report: ImportReport) -> None:
-    values = {"source": job.source}
     if report.added or report.updated or report.removed:
         if not job.synced:
             sources.journal(db, job.source, "changed")
-        db.execute(
-            """delete from places where source = :source
-            and id in (select id from changes where what != 'added')""",
-            values,
-        )
-        _insert(db, job, report)
+        _replace(db, job, report)
         status.follow_moves(db, job.source, "changed")
         register_plugs(db, "staged")
+        register_rates(db, "staged")
         # A count that the source has listed before keeps the date of its first import.
         relisted = db.execute(
             "select c.id, c.what, s.listed from changes c left join staged s using (id) where relisted"
@@ -131,7 +138,6 @@ def _apply(db: sqlite3.Connection, job: ImportJob, report: ImportReport) -> None
                     (job.source, id_, spare_live),
                 )
         twins.rematch(db, job.source, "changed")
-        sites.regroup(db, job.source)
     if job.live:
         status.confirm(db, job.source, job.now)
     credit = {"attribution": job.attribution} if job.attribution else {}

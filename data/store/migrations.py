@@ -64,6 +64,11 @@ def add_features(db: Database) -> None:
     for table in ("places", "undo_places"):  # `undo` copies whole rows, so both keep one order of columns
         for column in ("site", "features", "rates", "address_key", "town", "website", "parking_fee"):
             db.execute(f"alter table {table} add column {column} text")
+    db.execute(
+        """create table rate_bands (
+            rates text not null, minute integer not null, price real not null, primary key (rates, minute)
+        ) without rowid"""
+    )
     db.execute("pragma user_version = 0")  # so that `refresh_derived` fills `site` and `address_key`
 
 

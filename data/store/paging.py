@@ -93,13 +93,15 @@ def _rearranged_page(statement: Statement, total: int | None) -> list[Ranked]:
     search = statement.search
     broken = statement.of_fresh_status("broken") if search.kind == "charger" else "0"
     columns = f"{_columns(statement)}, p.hours, p.zone, p.site, {broken}"
-    needed = wanted = search.offset + search.limit
+    needed = search.offset + search.limit
+    wanted = needed * _LOOK_AHEAD
     while True:
-        wanted *= _LOOK_AHEAD
         rows = _rows(statement, columns, wanted, 0, total)
         matches = _arranged(rows, search)
-        if len(rows) < wanted or sum(not match.put_last for match in matches) >= needed:
+        usable = sum(not match.put_last for match in matches)
+        if len(rows) < wanted or usable >= needed:
             return matches[search.offset : needed]
+        wanted *= _LOOK_AHEAD if usable else _LOOK_AHEAD**3  # at night all may be closed
 
 
 def page_and_total(statement: Statement) -> tuple[list[Ranked], int | None]:

@@ -7,6 +7,7 @@ from functools import lru_cache
 from data.addresses import address_key
 from data.cuisines import marks_for, revision
 from data.model import Place, unpack_plugs
+from data.rates import unpack_rates
 from data.sphere import band_of
 from data.store import sites
 from data.store.database import transaction
@@ -69,6 +70,7 @@ def add_places(db: sqlite3.Connection, source: str, places: Iterable[Place]) -> 
     """For places that are known to be new and sound; files go through the import pipeline."""
     insert_rows(db, "places", "source", [(source, *to_row(place)) for place in places])
     register_plugs(db, "places")
+    register_rates(db, "places")
 
 
 def register_plugs(db: sqlite3.Connection, table: str) -> None:
@@ -78,3 +80,16 @@ def register_plugs(db: sqlite3.Connection, table: str) -> None:
         "insert into plug_groups values (?, ?, ?, ?)",
         [(plugs, *group[:3]) for (plugs,) in new.fetchall() for group in unpack_plugs(plugs)],
     )
+
+
+def register_rates(db: sqlite3.Connection, table: str) -> None:
+    """The same for prices, into `rate_bands`. Tariffs change, so those no longer in use are dropped."""
+    new = db.execute(f"select rates from {table} where rates not null except select rates from rate_bands")
+    bands = [(rates, band.minute, band.price) for (rates,) in new.fetchall() for band in unpack_rates(rates)]
+    if bands:
+        db.executemany("insert into rate_bands values (?, ?, ?)", bands)
+        db.execute(
+            """delete from rate_bands where rates not in (
+                select rates from places where kind = 'charger' and rates not null
+                union select rates from undo_places where rates not null)"""
+        )

@@ -4,6 +4,7 @@ import re
 import sqlite3
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from itertools import product
 from math import cos, degrees, floor, radians
 from typing import NamedTuple
@@ -26,9 +27,15 @@ class _Post(NamedTuple):
     lat: float
     lng: float
     name: str | None
-    operator: str | None
-    address_key: str | None
+    address: str | None
+    terms: str  # its operator, price, hours and features: one result can show only one of each
     site: str | None
+
+
+_LABELLING = "update places set site = ? where source = ? and id = ?"
+_POST_COLUMNS = (
+    "id, lat, lng, name, address, json_array(operator, price, rates, tariff, hours, features), site"
+)
 
 
 def site_name(name: str) -> str:
@@ -55,18 +62,35 @@ def _together(posts: list[_Post]) -> Iterator[list[_Post]]:
 
 
 def regroup(db: sqlite3.Connection, source: str) -> None:
-    """A site's posts have one operator, and one house number; or, with no address, one name."""
-    alike: dict[tuple[str | None, str], list[_Post]] = defaultdict(list)
-    chargers = f"select {', '.join(_Post._fields)} from places where kind = 'charger' and +source = ?"
+    """A site's posts have the same terms, and one house number; or, with no address, one name."""
+    alike: dict[tuple[str, str], list[_Post]] = defaultdict(list)
+    chargers = f"select {_POST_COLUMNS} from places where kind = 'charger' and +source = ?"
     for post in map(_Post._make, db.execute(chargers, [source])):
-        where = house_of(post.address_key) if post.address_key else words(site_name(post.name or ""))
-        alike[post.operator, where].append(post)
+        where = house_of(post.address) if post.address else words(site_name(post.name or ""))
+        alike[post.terms, where].append(post)
     changes = []
     for posts in alike.values():
         for site in _together(sorted(posts)) if len(posts) > 1 else [posts]:
             label = f"{source}:{site[0].id}" if len(site) > 1 else None
             changes += [(label, source, post.id) for post in site if post.site != label]
-    db.executemany("update places set site = ? where source = ? and id = ?", changes)
+    db.executemany(_LABELLING, changes)
+
+
+@contextmanager
+def kept_while_updating(db: sqlite3.Connection, source: str, ids: str) -> Iterator[None]:
+    """Around a rewrite of the places whose ids a table holds. Most are only of statuses, and move no site."""
+
+    def posts() -> list[_Post]:
+        chosen = f"select {_POST_COLUMNS} from places where source = ? and id in {ids} order by id"
+        return list(map(_Post._make, db.execute(chosen, [source])))
+
+    before = posts()
+    yield
+    if posts() != [post._replace(site=None) for post in before]:
+        regroup(db, source)
+        return
+    labels = [(post.site, source, post.id) for post in before if post.site]
+    db.executemany(_LABELLING, labels)
 
 
 def _whole_status(posts: Sequence[tuple[Place, Status | None]], fresh_since: float) -> Status | None:

@@ -15,7 +15,7 @@ from typing import Any
 
 from data.features import ALWAYS_OPEN, cuisine_mark, entry
 from data.hours import is_always_open, is_open, is_open_at, local_time
-from data.rates import price_at
+from data.rates import minute_of
 from data.sphere import Point, bands, midpoint, strips
 from data.store.criteria import Search, Trip
 from data.store.geometry import WHOLE_EARTH_M, beside_sql, haversine_of, haversine_sql, metres_sql
@@ -142,22 +142,27 @@ class Statement:
 
     @cached_property
     def price(self) -> str:
-        """The price in force, as a column. It is worked out once for each distinct set of bands."""
-        search = self.search
-        if search.kind != "charger":
+        """The price in force, as a column."""
+        minute = self._minute_of_the_day() if self.search.kind == "charger" else None
+        if minute is None:
             return "p.price"
-        banded = self.run(
-            "distinct p.rates, p.zone", search.radius, "and p.rates not null and p.price is null"
+        in_force = (
+            f"from rate_bands b where b.rates = p.rates and b.minute <= {minute} order by b.minute desc"
         )
-        if not banded:
-            return "p.price"
-        prices = [
-            (rates, zone, price_at(rates, search.price_at or local_time(zone, search.now)))
-            for rates, zone in banded
+        return f"coalesce(p.price, (select b.price {in_force} limit 1))"
+
+    def _minute_of_the_day(self) -> str | None:
+        """At each place; None where no place in reach has bands."""
+        search = self.search
+        if search.price_at:
+            return str(minute_of(search.price_at))
+        if not self.db.execute("select 1 from rate_bands limit 1").fetchone():
+            return None
+        zones = self.run("distinct p.zone", search.radius, "and p.rates not null and p.price is null")
+        cases = [
+            f"when {self.bind(zone)} then {minute_of(local_time(zone, search.now))}" for (zone,) in zones
         ]
-        self.tables.append(self._table("in_force", ("rates", "zone", "price"), prices))
-        self.joins += " left join in_force on in_force.rates = p.rates and in_force.zone = p.zone"
-        return "coalesce(p.price, in_force.price)"
+        return f"case p.zone {' '.join(cases)} end" if cases else None
 
     def _table(self, name: str, columns: Sequence[str], rows: Sequence[object]) -> str:
         cells = ", ".join(f"json_extract(value, '$[{index}]')" for index in range(len(columns)))

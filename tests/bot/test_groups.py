@@ -69,3 +69,22 @@ async def test_forgetting_reaches_the_lists_that_others_went_on_with(api, listed
     await Person(api, 7).say("/forget")
     assert not is_stored()
     assert "过期" in (await bo.tap(refined, refined.button("①")["callback_data"]))["text"]
+
+
+async def test_a_position_does_not_hide_in_a_button_back_to_a_station(api, listed, folder):
+    ann, bo = Person(api, 7, GROUP), Person(api, 8, GROUP)
+    stations = await ann.say(f"{BOT} 找个快充")
+    meals = await bo.press(await bo.press(stations, "①"), "边充边吃")
+    await Person(api, 7).say("/forget")
+    assert b"30.274123" not in b"".join(path.read_bytes() for path in folder.glob("users.db*"))
+    assert (await bo.press(meals, "回到充电站")).text.startswith("西湖文化广场站")
+
+
+async def test_the_centre_outlasts_a_question_by_its_owner(api, listed):
+    await Person(api, 7, GROUP).say(f"{BOT} 第一家评分多少")
+    assert "直线 1.7 公里" in (await Person(api, 8, GROUP).say(f"{BOT} 第二家多远")).text
+
+
+async def test_a_list_says_that_it_is_no_longer_for_another_members_car(api, listed):
+    stations = await Person(api, 7, GROUP).say(f"{BOT} 续航还有3公里，找充电桩")
+    assert "别人的车和续航" in (await Person(api, 8, GROUP).press(stations, "距离")).text

@@ -1,5 +1,7 @@
 """Questions, comparisons, times, money and routes, at noon on a Wednesday."""
 
+from datetime import datetime
+
 import pytest
 
 from data.sphere import Point
@@ -379,3 +381,78 @@ async def test_a_filter_among_unknown_words_counts_after_a_list(talk):
     assert (await talk(sentence)).act == "not_understood"
     reply = await after(talk, f"快充/{sentence}")
     assert reply.query["features"] == {"toilets": True} and reply.unparsed
+
+
+async def test_a_cost_is_that_of_the_hour_asked(talk):
+    at_night = await after(talk, "快充/第二个晚上十一点充十分钟多少钱")
+    by_day = await talk("下午三点呢")
+    kwh = at_night.items[0].estimate.likely_kwh
+    assert [reply.items[0].cost for reply in (at_night, by_day)] == pytest.approx(
+        [0.6 * kwh, 2.2 * kwh], abs=0.2
+    )
+    assert "今天 22:00 ¥0.60/度" in (await talk("第二个晚上十点多少钱一度")).lines[0]
+
+
+@pytest.mark.parametrize("question", ["第一个充50小时能充多少", "第一个充2000度要多久"])
+async def test_a_figure_out_of_range_in_a_question_is_named(talk, question):
+    assert "之内，未采用" in (await after(talk, f"快充/{question}")).text
+
+
+async def test_a_question_that_lacks_a_fact_asks_for_it(talk):
+    assert (await after(talk, "快充/第二个充到80%要多久")).text == "你的电池是多少度的？"
+
+
+async def test_now_is_now_while_a_search_has_another_time(talk):
+    reply = await after(talk, "明天晚上七点营业的餐厅/第一家现在开门吗")
+    assert reply.lines[0] == "① 白鹭烧烤：已打烊，17:00 开门"
+
+
+async def test_an_hour_is_on_the_day_last_asked_of_for_that_place_only(talk):
+    assert "周六 22:00" in (await after(talk, "吃饭/第一家周六几点开门/晚上九点呢/晚上十点呢")).lines[0]
+    assert "今天 20:00" in (await talk("第二家晚上八点开门吗")).lines[0]
+
+
+async def test_after_midnight_tonight_has_begun_and_a_time_that_has_passed_ends(talk, store):
+    store.clock.advance(12.5 * 60)
+    await talk.at()
+    assert (await talk("今晚一点还开着的餐厅")).query["open_at"] == "2026-03-05T01:00"
+    assert "02:00 打烊" in (await talk("白鹭烧烤今晚几点关门")).lines[0]
+    store.clock.advance(3 * 60)
+    reply = await talk("按评分")
+    assert "open_at" not in reply.query and "已经过了" in reply.text
+
+
+async def test_minutes_ahead_are_real_ones_when_the_clocks_go_forward(talk, store):
+    store.clock.now = datetime.fromisoformat("2026-03-29T01:45+01:00").timestamp()
+    await talk.at(Point(52.52, 13.405))
+    assert (await talk("chargers open in 30 minutes")).query["open_at"] == "2026-03-29T03:15"
+
+
+async def test_numbers_refer_to_the_list_whose_button_was_last_pressed(talk):
+    meals = await talk("吃饭")
+    await talk("找个充电桩")
+    await talk.press("①", meals)
+    assert (await talk("不要第二家")).lines[0] == "已去掉：桂雨面馆"
+
+
+async def test_posts_stay_apart_where_one_result_would_misstate_them(store, open_talk):
+    rows = [("Mall", 100, "1 Oak St", 7, 0.3), ("Mall", 105, "1 Oak St", 150, 1.8)]
+    rows += [("Library", 500, "", 50, 1), ("Town Hall", 530, "", 50, 1)]
+    lines = "".join(f"{n},{north(m)},{address},Alder,{kw},{price}\n" for n, m, address, kw, price in rows)
+    store.load(f"name,lat,lng,address,town,power_kw,price\n{lines}")
+    sites = await store.chargers(**HERE._asdict(), by_site=True)
+    assert [(site["power_kw"], site["price"]) for site in sites] == [(7, 0.3), (150, 1.8), (50, 1), (50, 1)]
+
+
+async def test_a_site_follows_the_updates_of_its_posts(store):
+    async def sites_after(free, metres):
+        store.load(
+            f"id,name,lat,lng,power_kw,stalls,free\n1,甲站,{north(0)},60,1,1\n2,甲站,{north(metres)},60,1,{free}\n"
+        )
+        return [site["free"] for site in await store.chargers(by_site=True)]
+
+    assert [await sites_after(1, 10), await sites_after(0, 10), await sites_after(0, 500)] == [
+        [2],
+        [1],
+        [1, 0],
+    ]

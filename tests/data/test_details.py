@@ -5,6 +5,7 @@ import json
 import pytest
 
 from data.export import export
+from data.store import sources
 from tests.conftest import HERE, Store, as_csv, north
 
 
@@ -185,3 +186,21 @@ async def test_a_guides_stars_are_no_rating(store):
     store.load(f"amenity,name,lat,lng,stars\nrestaurant,Fork,{north(1)},2\n", "map")
     store.load(f"name,lat,lng,stars\nSpoon,{north(200)},4\n", "listing")
     assert [place["rating"] for place in await store.restaurants()] == [None, 4]
+
+
+async def test_prices_sort_rightly_after_a_new_tariff_and_its_undoing(store):
+    async def cheapest_first():
+        return [site["id"] for site in await store.chargers(sort="price")]
+
+    def load(noon_price):
+        banded = f"00:00-08:00 0.1; 08:00-24:00 {noon_price}"
+        store.load(
+            f"id,name,lat,lng,tariff\na,甲站,{north(1)},{banded}\nb,乙站,{north(99)},1\n", kind="charger"
+        )
+
+    for noon_price, order in ((3, ["b", "a"]), (0.5, ["a", "b"]), (2, ["b", "a"])):
+        load(noon_price)
+        assert await cheapest_first() == order
+    store.run(sources.undo, store.clock())
+    assert await cheapest_first() == ["a", "b"]
+    assert store.run(lambda db: db.execute("select count(distinct rates) from rate_bands").fetchone()) == (2,)
