@@ -8,6 +8,7 @@ from bot.dialogue.state import Query
 from bot.language.meanings import Circumstance, Meaning, Needs, Sets, Step
 from bot.query.kinds import KINDS, SearchKind
 from bot.query.slots import CAR_FACTS, FILTERS, SLOTS, Slots, fits
+from data.cuisines import concept_named
 from data.features import KIDS, diets_in, features
 from tools.schemas import MAX_WORDS, MIN_RADIUS_M
 
@@ -94,6 +95,12 @@ def _outdated(changes: Changes, before: Query, act: Refine) -> Changes:
     return dict.fromkeys(ended)
 
 
+def _is_among(word: str, others: list[str]) -> bool:
+    """By any of its names: 日本料理 is 日料."""
+    concept = concept_named(word)
+    return any(word == other or (concept and concept == concept_named(other)) for other in others)
+
+
 def _words(changes: Changes, before: Query, act: Refine) -> Changes:
     """Wants are replaced, and exclusions add up. A word is never on both lists."""
     named, newly_excluded = changes.get("wants") or [], changes.get("exclude") or []
@@ -109,7 +116,7 @@ def _words(changes: Changes, before: Query, act: Refine) -> Changes:
     is_cleared = "exclude" in changes and not newly_excluded
     excluded = [] if is_cleared else [word for word in was_excluded if word not in named + newly_excluded]
     return {
-        "wants": [word for word in wants if word not in newly_excluded][-MAX_WORDS:] or None,
+        "wants": [word for word in wants if not _is_among(word, newly_excluded)][-MAX_WORDS:] or None,
         "exclude": (excluded + newly_excluded)[-MAX_WORDS:] or None,
     }
 

@@ -6,7 +6,7 @@ from bot.dialogue import acts
 from bot.dialogue.acts import Act
 from bot.dialogue.changes import in_range
 from bot.dialogue.charging import learn_car
-from bot.dialogue.intent import Places, compares, is_of_a_place, wishes_in
+from bot.dialogue.intent import Places, compares, has_one_in_hand, is_of_a_place, wishes_in
 from bot.dialogue.naming import landmark_among
 from bot.dialogue.pointing import group_meant
 from bot.dialogue.refinement import ESTIMATES
@@ -24,6 +24,7 @@ from tools.estimate import missing_fact
 from tools.travel import Mode
 
 _OF_A_WAY = {Topic.REACH, Topic.DISTANCE}
+_LONGEST_UNKNOWN_TOPIC = 24  # characters
 
 
 def _lacks_a_fact(turn: Turn, reading: Reading) -> bool:
@@ -110,8 +111,23 @@ def _shop_named(reading: Reading) -> str | None:
     return names[0] if names and not reading.has(Form.REFERENT) else None
 
 
+def _asks_what_no_data_holds(turn: Turn, reading: Reading, places: Places) -> bool:
+    """A short question of a place, about something that is no topic: 有母婴室吗, is it well lit."""
+    if not reading.is_a_question or any((reading.unsupported, reading.command, reading.changes_the_search)):
+        return False
+    if not 0 < sum(map(len, reading.unparsed)) <= _LONGEST_UNKNOWN_TOPIC:
+        return False
+    is_implied = has_one_in_hand(turn) and not reading.has(Form.YOU)
+    return any((places, reading.has(Form.REFERENT), is_implied)) and not reading.has(Form.FOLLOW_UP)
+
+
 def _question_of_one(turn: Turn, reading: Reading, places: Places, mode: Mode | None) -> Act | None:
     question, asked = question_of(turn, reading), turn.session.asked
+    if question is None and _asks_what_no_data_holds(turn, reading, places):
+        turn.unparsed += reading.unparsed
+        return acts.AskAbout(
+            places or (None,), Question(topics=(Topic.FEATURE,), unread=reading.unparsed[-1])
+        )
     if question is None or (reading.unsupported and not reading.asks):
         return None
     if question.topics == (Topic.CHARGE,) and _is_for_the_list(turn, reading, places):

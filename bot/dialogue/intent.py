@@ -88,8 +88,9 @@ def _with_a_referent(reading: Reading) -> bool:
 
 
 def _asks_for_a_feature_beside(reading: Reading) -> bool:
-    """门口好停车吗."""
-    is_only_a_feature = reading.stated.given().keys() == {"features"}
+    """门口好停车吗, 那边还有位子吗."""
+    stated = reading.stated.given().keys()
+    is_only_a_feature = bool(stated) and stated <= {"features", "free_only", "open_now"}
     return is_only_a_feature and reading.has(Form.BESIDE) and reading.is_a_question
 
 
@@ -110,7 +111,7 @@ def _moves_the_time_of_the_search(turn: Turn, reading: Reading) -> bool:
     return all((reading.when, reading.has(Form.FOLLOW_UP), turn.query.open_at, turn.session.chosen is None))
 
 
-def _has_one_in_hand(turn: Turn) -> bool:
+def has_one_in_hand(turn: Turn) -> bool:
     """A place that an empty list only names is not in hand until it has been asked about."""
     session = turn.session
     if session.chosen and (session.shown or session.asked):
@@ -128,6 +129,8 @@ def _is_only_unread(reading: Reading) -> bool:
 def is_of_a_place(turn: Turn, reading: Reading, places: Places) -> bool:
     if places:
         return True
+    if None in reading.stated.without("near").given().values():
+        return False  # 有没有空位无所谓
     if reading.fresh and not _asks_of_its_surroundings(reading):
         return False
     if not (turn.session.shown or turn.session.chosen):
@@ -144,4 +147,4 @@ def is_of_a_place(turn: Turn, reading: Reading, places: Places) -> bool:
         return True
     if _moves_the_time_of_the_search(turn, reading):
         return False
-    return _is_only_unread(reading) or (reading.is_a_question and _has_one_in_hand(turn))
+    return _is_only_unread(reading) or (reading.is_a_question and has_one_in_hand(turn))

@@ -30,7 +30,7 @@ from bot.query.kinds import KINDS
 from bot.query.slots import Slots
 from data.model import Key
 from data.sphere import Point
-from tools.schemas import MAX_SKIPPED, MIN_RADIUS_M, Charger
+from tools.schemas import MAX_SKIPPED, MIN_RADIUS_M, Charger, Restaurant
 from tools.searching import AMAP_SOURCE
 from tools.travel import METRES_PER_MINUTE
 
@@ -85,6 +85,8 @@ async def search_beside(turn: Turn, place: Reference, wishes: Refine) -> Outcome
         return Gone(turn.query, keys[0])
     if isinstance(item, Charger) and wishes.changes.kind == "restaurant" and turn.query.charge_minutes:
         return await _meals_around(turn, turn.query, keys[0], wishes)
+    if isinstance(item, Restaurant):  # the food beside the charger is this very place
+        wishes = replace(wishes, changes=wishes.changes.without("near_food"))
     around = Query(near=item.name or item.id, centre=_spot_of(item))
     return await show_list(turn, refined(turn, around, replace(wishes, fresh=False)))
 

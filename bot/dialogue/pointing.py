@@ -30,12 +30,22 @@ _DESCRIBED = {
 }
 
 
-def _names_its_topic(reading: Reading) -> bool:
+def asks_of_a_feature(reading: Reading) -> bool:
+    """寿司店能刷卡吗; but 有能刷卡的寿司吗 is a search."""
+    is_yes_or_no = reading.has(Form.WHETHER, Form.YES_OR_NO)
     return (
-        bool(reading.asks)
-        or reading.has(Form.WHICH, Form.HOW_MUCH_CHARGE)
-        or reading.command is Command.COMPARE
+        bool(reading.stated.features)
+        and is_yes_or_no
+        and not reading.has(Form.ONES, Form.NEW_QUESTION, Form.FIND)
     )
+
+
+def _names_its_topic(turn: Turn, reading: Reading) -> bool:
+    """Or takes that of the last question, as 火锅呢 does."""
+    if turn.session.asked and reading.has(Form.FOLLOW_UP):
+        return True
+    is_a_comparison = reading.has(Form.WHICH) or reading.command is Command.COMPARE
+    return any((reading.asks, is_a_comparison, reading.has(Form.HOW_MUCH_CHARGE), asks_of_a_feature(reading)))
 
 
 def _has_a_name(reading: Reading) -> bool:
@@ -47,7 +57,7 @@ def _has_a_name(reading: Reading) -> bool:
 def _may_name_a_place(turn: Turn, reading: Reading) -> bool:
     """A whole new search is not about one, and nor is a sentence with no name in it."""
     stated = reading.stated
-    if _names_its_topic(reading):
+    if _names_its_topic(turn, reading):
         return True
     if stated.to and not (stated.kind or reading.has(Form.ON_THE_WAY)):
         return bool(turn.session.shown)  # 我要去石桥巷 may choose one from the page
@@ -112,7 +122,7 @@ async def mentions(turn: Turn, text: str, reading: Reading) -> tuple[Mention, ..
     places = await _on_the_page(turn)
     if _may_be_off_the_page(reading):
         places += await _off_the_page(turn, reading)
-    return mentions_in(text, places, is_a_question=_names_its_topic(reading))
+    return mentions_in(text, places, is_a_question=_names_its_topic(turn, reading))
 
 
 def group_meant(turn: Turn, reading: Reading) -> tuple[Key, ...]:

@@ -5,7 +5,7 @@ from bot.dialogue.acts import Act, Nothing, Reference
 from bot.dialogue.enquiries import enquiry
 from bot.dialogue.intent import Places, is_of_other_kind
 from bot.dialogue.outcomes import Told
-from bot.dialogue.pointing import group_meant, mentions, references
+from bot.dialogue.pointing import asks_of_a_feature, group_meant, mentions, references
 from bot.dialogue.refinement import ESTIMATES, as_refinement
 from bot.dialogue.rejecting import rejection
 from bot.dialogue.reporting import report, report_without_searching
@@ -44,7 +44,7 @@ def _beside(turn: Turn, reading: Reading, places: Places) -> Act | None:
     if not is_a_search_with_no_centre or not (turn.session.shown or places):
         return None
     is_by_one_named = places and reading.has(Form.BESIDE, Form.NEW_QUESTION)
-    is_near_it = reading.has(Form.REFERENT) and reading.has(Form.NEW_QUESTION)
+    is_near_it = reading.has(Form.REFERENT) and reading.has(Form.NEW_QUESTION, Form.THERE)
     is_by_the_one_in_hand = is_of_other_kind(turn, reading) and (reading.has(Form.BESIDE) or is_near_it)
     if not (is_by_one_named or is_by_the_one_in_hand):
         return None
@@ -90,6 +90,8 @@ async def _act_of(turn: Turn, text: str, context: Context, reading: Reading) -> 
 def _is_better_searched(plain: Reading, named: Reading) -> bool:
     """不要肯德基 and 附近有肯德基吗 are of every branch."""
     if named.asks or named.has(Form.REFERENT, Form.BESIDE) or plain.stated.near or named.command:
+        return False
+    if asks_of_a_feature(plain):
         return False
     is_sought = plain.has(Form.NEW_QUESTION, Form.FIND, Form.WANT) or len(plain.stated.wants or ()) > 1
     wants = plain.stated.wants if is_sought and not named.has(Form.WHICH) else None

@@ -35,7 +35,7 @@ def _rejects_those_named(turn: Turn, reading: Reading, places: Places) -> bool:
     points = bool(places) or reading.has(Form.REFERENT, Form.SEVERAL)
     match reading.command:
         case Command.REJECT:
-            return not reading.asks
+            return not (reading.asks and reading.has(Form.QUESTION, Form.YES_OR_NO))
         case Command.ANOTHER:
             return points or _is_in_place_of_one(turn, reading)
         case Command.MORE:

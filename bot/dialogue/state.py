@@ -102,6 +102,7 @@ class Question(Stored):
     ranks: bool = False  # which of them is cheapest, nearest, best or open latest
     opposite: bool = False
     of_closing: bool = False
+    unread: str | None = None  # what is asked about, where it is nothing that is stored
     of_weekend: bool = False
     of_cost: bool = False  # of a charge
     party: int | None = None

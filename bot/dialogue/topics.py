@@ -41,6 +41,8 @@ def _implied(turn: Turn, reading: Reading) -> Topic | None:
         return Topic.CHARGE
     if "range_km" in stated:
         return Topic.REACH if reading.is_a_question and not reading.asks else None
+    if Topic.PRICE in reading.asks and reading.has(Form.SPEND) and turn.charge(turn.query).asks_something:
+        return Topic.CHARGE
     if reading.command not in ESTIMATES:
         return None
     if turn.charge(turn.query).asks_something and Topic.DISTANCE not in reading.asks:
@@ -85,11 +87,17 @@ def _leaning_on(last: Question, reading: Reading) -> Question | None:
             "of_weekend": Mark.WEEKEND in reading.marks,
         }
         return last.model_copy(update=anew) if timed else None
-    is_bare = reading.has(Form.QUESTION) and not (
-        reading.has(Form.YES_OR_NO, Form.WHETHER) or reading.unparsed
-    )
-    asks_the_same = reading.picks and (is_bare or (reading.has(Form.FOLLOW_UP) and not reading.unparsed))
-    return last if asks_the_same and last.topics and not reading.changes_the_search else None
+    return last if last.topics and _asks_the_same(last, reading) else None
+
+
+def _asks_the_same(last: Question, reading: Reading) -> bool:
+    """Of another place. 第二家可以吗 does so only after a question that a yes answers."""
+    if not reading.picks or reading.unparsed or reading.changes_the_search:
+        return False
+    if reading.has(Form.FOLLOW_UP, Form.TOO):
+        return True
+    is_yes_or_no = reading.has(Form.YES_OR_NO, Form.WHETHER)
+    return bool(last.features) if is_yes_or_no else reading.has(Form.QUESTION)
 
 
 def question_of(turn: Turn, reading: Reading) -> Question | None:

@@ -26,11 +26,12 @@ from bot.dialogue.state import (
     Spot,
 )
 from bot.dialogue.turn import Turn
+from bot.language.lexicon import lexicon
 from bot.language.meanings import Command, Mark, Sets
 from bot.language.parser import MAX_LENGTH, Context, figure_alone, parse
 from bot.language.reading import Reading
 from bot.language.script import language_of
-from bot.language.tokens import Form, Quantity
+from bot.language.tokens import Form, Quantity, Tag
 from bot.query.slots import CAR_FACTS, CHARGE_SLOTS, Slots
 from data.regions import region_at
 from tools.cars import car_named
@@ -191,8 +192,11 @@ async def understand(turn: Turn, text: str) -> Act:
         return Nothing(Told.LINK_UNREADABLE if given.is_link else Told.BAD_COORDINATES)
     words = given.rest if given else text
     reading, context = await _read(turn, words)
+    # A bare "steakhouse" tells the language only where nothing else does.
+    is_unknown = not (turn.profile.language or turn.event.language_code)
+    is_english = reading.english or (is_unknown and words.isascii() and Tag.FOOD in lexicon().tags(words))
     spoken = language_of(
-        words, turn.language, has_english_words=reading.english, is_settled=turn.profile.language is not None
+        words, turn.language, has_english_words=is_english, is_settled=turn.profile.language is not None
     )
     turn.profile.language = spoken or turn.profile.language
     if given and given.point:

@@ -124,7 +124,9 @@ class Draft:
         if slot in _WORD_LISTS:
             self._list(slot, value, statement)
             return
-        if slot == "charger_type" and self.slots.get(slot, value) != value and not self._correcting:
+        earlier = self._said_by.get(slot)
+        is_a_pair = earlier and earlier.clause is statement.clause and self.slots.get(slot) != value
+        if slot == "charger_type" and is_a_pair and not self._correcting:
             self.slots[slot] = None  # 快充慢充: either will do
             return
         self._put(self.slots, slot, value, statement)

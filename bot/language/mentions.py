@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 from difflib import SequenceMatcher
+from itertools import takewhile
 from typing import NamedTuple
 
 from bot.language.lexicon import ATOM, plain
@@ -18,6 +19,7 @@ from data.text import fold, is_han, words
 _BRANCH = re.compile(r"\s*\(.*\)$")
 _DESCRIBING = tag_set(Tag.FOOD, Tag.SHOP, Tag.OPERATOR)
 _NAMELESS = tag_set(Tag.PARTICLE, Tag.FRAME, Tag.EDGE, Tag.QUANTITY, "kind=*")
+_POINTING = tag_set(Tag.POINTER, Tag.NEARBY)
 _LONGEST_TEXT = 200
 
 
@@ -121,10 +123,16 @@ class _Finder:
             if is_strange and first_word and nearest_word(word, [first_word]):
                 yield _Found(Mention(token.start, token.end, place.key), is_firm=True)
 
+    def is_asked_for(self, mention: Mention) -> bool:
+        """有寿司吗 asks for a cuisine, and 寿司店能刷卡吗 about a place."""
+        before = [token for token in self.tokens if token.end <= mention.start]
+        in_its_clause = takewhile(lambda token: Tag.EDGE not in token.tags, reversed(before))
+        return any(Tag.HAVE in token.tags and Tag.LATIN not in token.tags for token in in_its_clause)
+
     def is_pointed_at(self, mention: Mention) -> bool:
         before = [token for token in self.tokens if token.end <= mention.start][-1:]
         after = [token for token in self.tokens if token.start >= mention.end][:3]
-        return any(Tag.DEFINITE in t.tags for t in before) or any(Tag.POINTER in t.tags for t in after)
+        return any(Tag.DEFINITE in t.tags for t in before) or any(t.has(_POINTING) for t in after)
 
 
 def mentions_in(text: str, places: Sequence[KnownPlace], *, is_a_question: bool) -> tuple[Mention, ...]:
@@ -142,6 +150,7 @@ def mentions_in(text: str, places: Sequence[KnownPlace], *, is_a_question: bool)
     kept: list[Mention] = []
     for mention, is_firm in sorted(found, key=lambda one: one.mention.start - one.mention.end):
         overlaps = any(mention.start < other.end and other.start < mention.end for other in kept)
-        if not overlaps and (is_firm or is_a_question or finder.is_pointed_at(mention)):
+        is_its_subject = is_a_question and not finder.is_asked_for(mention)
+        if not overlaps and (is_firm or is_its_subject or finder.is_pointed_at(mention)):
             kept.append(mention)
     return tuple(sorted(kept))

@@ -89,6 +89,8 @@ class Tag:
     POINTER = "POINTER"  # after a word, it makes that a description: 烧烤那家, the sushi one
     DEFINITE = "DEFINITE"  # the same, before it
     OF = "OF"
+    HAVE = "HAVE"
+    NEARBY = "NEARBY"
     KNOWN_PLACE = "KNOWN_PLACE"  # of the whole sentence: it is read as a question about one
     AMONG_CHARGERS = "AMONG_CHARGERS"  # of the whole sentence: the search in force is for them
     REMOVE = "REMOVE"
@@ -121,6 +123,9 @@ class Form(StrEnum):
     CORRECT = "CORRECT"  # 改成, make it
     ANYHOW = "ANYHOW"  # 也行, is fine
     NOW = "NOW"
+    TOO = "TOO"  # 第二家的也发我
+    YOU = "YOU"
+    SPEND = "SPEND"  # the money asked about is the whole, and no rate
     THEN = "THEN"
     SINGLED_OUT = "SINGLED_OUT"  # the "one" of "the one with a patio"
     BESIDE = "BESIDE"  # 旁边, next to it

@@ -61,6 +61,10 @@ def answer_reply(scene: Scene, answer: Answered) -> Reply:
     words, items = scene.words, [place.item for place in answer.places]
     if not answer.question.topics:
         return Reply(_side_by_side(scene, answer) + places.credits(words, items), act="answer", items=items)
+    if unread := answer.question.unread:
+        said = words("cannot_check", what=words.clip(unread, 24))
+        line = words("named_answer", name=_name(words, answer.places[0]), answer=said)
+        return Reply([line], _open_button(words, items[0]), act="unknown", items=items)
     told = [_facts(scene, item, answer) for item in items]
     lines = [_line(words, place, *its) for place, its in zip(answer.places, told, strict=True)]
     buttons = []

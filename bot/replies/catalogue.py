@@ -18,6 +18,7 @@ _SIGNS = {"CNY": "¥", "USD": "US$", "EUR": "€", "GBP": "£", "HKD": "HK$", "T
 _METRES_IN_A_FOOT = 0.3048
 _FEET_UP_TO_M = 160
 _TENTHS_UP_TO = 100  # miles or kilometres
+_AS_GOOD_AS_WHOLE = 0.0009
 _PLUGS = {
     "ccs1": "CCS1",
     "ccs2": "CCS2",
@@ -63,13 +64,18 @@ class Words:
         if self.miles and metres < _FEET_UP_TO_M:
             return self("feet", n=int(round(metres / _METRES_IN_A_FOOT, -1)))
         if self.miles:
-            miles = metres / METRES_IN_A_MILE
-            return self("miles", n=self.figure(round(miles, 1 if miles < _TENTHS_UP_TO else 0)))
-        if metres < 1000:
-            return self("metres", n=round(metres))
-        return self(
-            "kilometres", n=self.figure(round(metres / 1000, 1 if metres < _TENTHS_UP_TO * 1000 else 0))
+            return self("miles", n=self._tenths(metres / METRES_IN_A_MILE))
+        return (
+            self("metres", n=round(metres))
+            if metres < 1000
+            else self("kilometres", n=self._tenths(metres / 1000))
         )
+
+    @staticmethod
+    def _tenths(length: float) -> str:
+        """A radius of 3 km is "3", and a place at 3.02 km is at "3.0"."""
+        is_whole = abs(length - round(length)) < _AS_GOOD_AS_WHOLE or length >= _TENTHS_UP_TO
+        return f"{length:.{0 if is_whole else 1}f}"
 
     def amount(self, kwh: float) -> str:
         """A tenth of a kWh means something only where there are few."""

@@ -60,7 +60,10 @@ def _spans(words: Words, spans: list[Span] | None) -> str:
 
 def hours_on(words: Words, item: Item, day: date, today: date) -> str:
     spans, name = spans_on(item.hours, day), day_name(words, day, today)
-    return words("closed_on", day=name) if spans == [] else f"{name} {_spans(words, spans)}"
+    if spans == []:
+        return words("closed_on", day=name)
+    hours = _spans(words, spans)
+    return words("all_day_on", day=name) if hours == words("all_day") else f"{name} {hours}"
 
 
 def week(words: Words, item: Item, today: date) -> list[str]:

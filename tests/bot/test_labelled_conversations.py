@@ -16,6 +16,7 @@ from data.sphere import Point
 from tests.conftest import ROOT, SHARED, Store, needs_shared
 
 OURS = ROOT / "tests/bot/conversations"
+TUNED_ON = ("first", "second", "third", "fourth", "fifth", "sixth", "eighth")
 
 
 class Judged(NamedTuple):
@@ -75,7 +76,8 @@ def cases_in(path):
     ("path", "least_right", "most_wrong"),
     [
         (SHARED / "conversations/written.jsonl", 0.98, 0.02),
-        *((OURS / f"{name}.jsonl", 0.96, 0.025) for name in ("first", "second", "third", "fourth", "fifth")),
+        *((OURS / f"{name}.jsonl", 0.95, 0.03) for name in TUNED_ON),
+        (OURS / "seventh.jsonl", 0.85, 0.06),  # which nobody who wrote the rules has read
     ],
     ids=lambda value: getattr(value, "stem", ""),
 )

@@ -260,6 +260,8 @@ async def test_a_budget_gives_energy_and_range(talk):
         ("不要地下的快充/地下的也行", "features", None),
         ("chargers with free parking/parking doesn't matter", "features", None),
         ("吃饭/要有wifi，我得回邮件", "features", {"wifi": True}),
+        ("日本料理/不吃日料了", "wants", None),
+        ("明天中午营业的餐厅/时间不限了", "open_at", None),
         ("充电/没厕所的不要", "features", {"toilets": True}),
         ("充电/不要青鸟的", "exclude", ["青鸟"]),
         ("去机场的路上找个快充/不去机场了，去江湾服务区站", "to", "江湾服务区站"),
@@ -456,3 +458,25 @@ async def test_a_site_follows_the_updates_of_its_posts(store):
         [1],
         [1, 0],
     ]
+
+
+@pytest.mark.parametrize(
+    "turns", ["吃饭/第一家有母婴室吗", "food/1/is it well lit", "快充/第一个多少钱/限高多少"]
+)
+async def test_what_is_never_stored_is_unknown_and_reported(talk, turns):
+    reply = await after(talk, turns)
+    assert reply.act == "unknown" and reply.unparsed[-1] in reply.text and reply.text.startswith("①")
+
+
+@pytest.mark.parametrize(
+    ("turns", "act"),
+    [
+        ("吃饭/烧烤店能带狗吗", "answer"),
+        ("吃饭/第一家几点关门/烧烤呢", "answer"),
+        ("吃饭/有能带狗的烧烤吗", "list"),
+        ("吃饭/烧烤呢", "list"),
+    ],
+)
+async def test_a_cuisine_is_a_place_in_a_question_and_a_wish_in_a_search(talk, turns, act):
+    reply = await after(talk, turns)
+    assert (reply.act, names(reply.items)) == (act, ["白鹭烧烤"])
