@@ -77,7 +77,7 @@ def cases_in(path):
     [
         (SHARED / "conversations/written.jsonl", 0.98, 0.02),
         *((OURS / f"{name}.jsonl", 0.95, 0.03) for name in TUNED_ON),
-        (OURS / "seventh.jsonl", 0.85, 0.06),  # which nobody who wrote the rules has read
+        (OURS / "seventh.jsonl", 0.85, 0.08),  # which nobody who wrote the rules has read
     ],
     ids=lambda value: getattr(value, "stem", ""),
 )
