@@ -27,6 +27,7 @@ class Feature:
     cuisine: str | None  # for a diet: the cuisine that meets it
     implies: str | None
     usual_at: str | None  # the one kind of place that it is asked of
+    is_avoided: bool  # people also ask for places without it
     columns: tuple[str, ...]
     shown_by: tuple[str, ...]
 
@@ -44,6 +45,7 @@ def features() -> dict[str, Feature]:
             row.get("cuisine"),
             row.get("implies"),
             row.get("usual_at"),
+            row.get("avoided", False),
             tuple(spellings(row.get("columns", ""))),
             tuple(spellings(row.get("shown_by", ""))),
         )

@@ -84,7 +84,7 @@ async def stored_places(tools: Tools, name: str, near: Point | None) -> list[Can
 
 
 async def places_around(tools: Tools, kind: Kind, near: Point, limit: int) -> list[Named]:
-    """The nearest places, by name alone."""
+    """The nearest places, without their details."""
     around = Search(kind, tools.clock(), tools.stale_after, near, _AROUND_M, limit=limit, counted=False)
     return await tools.store.read(nearest_named, around)
 

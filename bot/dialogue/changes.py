@@ -127,12 +127,21 @@ def features_declined(declined: tuple[Meaning, ...]) -> list[str]:
     return [name for name, feature in features().items() if name in named or feature.implies in named]
 
 
+def _is_lifted_by_a_no(name: str, before: Query) -> bool:
+    """After asking for toilets, 不要厕所了 does not ask for a place that has none."""
+    in_force = [one for one, wanted in (before.features or {}).items() if wanted]
+    is_asked_for = any(name in (one, features()[one].implies) for one in in_force)
+    return is_asked_for and not features()[name].is_avoided
+
+
 def _features(changes: Changes, before: Query, act: Refine) -> dict[str, bool] | None:
     """Features add up, but a diet takes the place of the last one, as a cuisine does."""
     named = changes.get("features") or {}
     if "features" in changes and not named:
         return None
-    ended = features_declined(act.declined)
+    lifted = [name for name, wanted in named.items() if not wanted and _is_lifted_by_a_no(name, before)]
+    named = {name: wanted for name, wanted in named.items() if name not in lifted}
+    ended = features_declined((*act.declined, *(Needs(name, True) for name in lifted)))
     if diets_in(named):
         ended += diets_in(before.features)
     kept = {name: wanted for name, wanted in (before.features or {}).items() if name not in ended}

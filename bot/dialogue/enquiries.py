@@ -11,7 +11,7 @@ from bot.dialogue.naming import landmark_among
 from bot.dialogue.pointing import group_meant
 from bot.dialogue.refinement import ESTIMATES
 from bot.dialogue.reporting import report, report_wishes_left
-from bot.dialogue.state import Question
+from bot.dialogue.state import Question, Units
 from bot.dialogue.topics import as_a_ranking, question_of, topics_of
 from bot.dialogue.turn import Turn
 from bot.language.lexicon import lexicon
@@ -24,6 +24,7 @@ from tools.estimate import missing_fact
 from tools.travel import Mode
 
 _OF_A_WAY = {Topic.REACH, Topic.DISTANCE}
+_UNITS: dict[Command | None, Units] = {Command.USE_MILES: "miles", Command.USE_KILOMETRES: "km"}
 _LONGEST_UNKNOWN_TOPIC = 24  # characters
 
 
@@ -50,6 +51,7 @@ def _is_for_the_list(turn: Turn, reading: Reading, places: Places) -> bool:
 def _taken(turn: Turn, reading: Reading) -> Slots:
     """Learns of the car, reports what is left, and gives what is said of the charge."""
     report(turn, reading)
+    turn.units_asked = _UNITS.get(reading.command)
     rest = learn_car(turn, reading.stated, own_car=reading.is_of_own_car)
     report_wishes_left(
         turn, replace(reading, when=None, step=None), rest.without(*CHARGE_SLOTS, "wants", "party")

@@ -57,7 +57,7 @@ def _has_a_name(reading: Reading) -> bool:
 def _may_name_a_place(turn: Turn, reading: Reading) -> bool:
     """A whole new search is not about one, and nor is a sentence with no name in it."""
     stated = reading.stated
-    if _names_its_topic(turn, reading):
+    if _names_its_topic(turn, reading) or (reading.command is Command.GO and stated.near):
         return True
     if stated.to and not (stated.kind or reading.has(Form.ON_THE_WAY)):
         return bool(turn.session.shown)  # 我要去石桥巷 may choose one from the page
@@ -95,9 +95,10 @@ async def _on_the_page(turn: Turn) -> list[KnownPlace]:
 async def _off_the_page(turn: Turn, reading: Reading) -> list[KnownPlace]:
     centre = turn.query.centre or turn.session.position
     near, places = centre.point if centre else None, []
+    may_describe = reading.is_a_question or _names_its_topic(turn, reading)  # 火锅那家好停车吗
     for kind in sorted(KINDS, key=lambda kind: kind != turn.query.kind):
         around = await places_around(turn.tools, kind, near, _NEAREST_KNOWN) if near else []
-        places += [KnownPlace(key, name, "", False) for key, name in around]
+        places += [KnownPlace(key, name, sort if may_describe else "", False) for key, name, sort in around]
     names = [*(reading.stated.wants or ()), *(one.name for one in reading.candidates if not one.is_ordinary)]
     may_be_far = reading.is_a_question or reading.command is Command.GO
     for name in names[:_MOST_LOOKED_UP] if may_be_far else ():

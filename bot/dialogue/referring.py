@@ -82,7 +82,8 @@ async def _act_of(turn: Turn, text: str, context: Context, reading: Reading) -> 
         return act
     if reading.command in _PAGING and places:
         return None  # the number is on a page that is not yet shown
-    if reading.asks or reading.command in _ASKING:
+    card_answers_it = reading.command is Command.GO and reading.asks == (Topic.ADDRESS,)  # 位置发我，我导过去
+    if (reading.asks or reading.command in _ASKING) and not (card_answers_it and turn.session.shown):
         return await enquiry(turn, text, context, reading, places)
     return _opening(turn, reading, places) if reading.command is Command.GO else None
 
@@ -93,6 +94,8 @@ def _is_better_searched(plain: Reading, named: Reading) -> bool:
         return False
     if asks_of_a_feature(plain):
         return False
+    if named.has(Form.WHICH) and len(named.picks) == 1:  # 哪家火锅店好
+        return bool(plain.stated.wants)
     is_sought = plain.has(Form.NEW_QUESTION, Form.FIND, Form.WANT) or len(plain.stated.wants or ()) > 1
     wants = plain.stated.wants if is_sought and not named.has(Form.WHICH) else None
     return any(map(is_listed, [*(plain.stated.exclude or ()), *(wants or ())]))

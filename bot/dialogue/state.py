@@ -104,6 +104,7 @@ class Question(Stored):
     of_closing: bool = False
     unread: str | None = None  # what is asked about, where it is nothing that is stored
     of_weekend: bool = False
+    of_week: bool = False
     of_cost: bool = False  # of a charge
     party: int | None = None
     mode: Mode | None = None

@@ -85,6 +85,7 @@ def _leaning_on(last: Question, reading: Reading) -> Question | None:
             "topics": timed,
             "when": _time_asked(reading, last),
             "of_weekend": Mark.WEEKEND in reading.marks,
+            "of_week": False,
         }
         return last.model_copy(update=anew) if timed else None
     return last if last.topics and _asks_the_same(last, reading) else None
@@ -119,6 +120,7 @@ def question_of(turn: Turn, reading: Reading) -> Question | None:
         opposite=_is_opposite(reading, topics),
         of_closing=Mark.CLOSING in reading.marks,
         of_weekend=Mark.WEEKEND in reading.marks,
+        of_week=Mark.WHOLE_WEEK in reading.marks,
         of_cost=Topic.CHARGE in topics and Topic.PRICE in reading.asks,
         party=reading.stated.party or turn.query.party,
     )

@@ -5,7 +5,7 @@ from typing import Any
 
 from bot.dialogue.events import Event
 from bot.dialogue.notes import Note
-from bot.dialogue.state import Car, Profile, Query, Session
+from bot.dialogue.state import Car, Profile, Query, Session, Units
 from bot.language.script import Language, language_of_tag
 from bot.query.slots import SLOTS, Wishes
 from data.features import TESLA_ONLY
@@ -39,6 +39,7 @@ class Turn:
     unparsed: list[str] = field(default_factory=list)
     card_query: Query | None = None  # that this reply's buttons are to bear on
     leave_no_trace: bool = False
+    units_asked: Units | None = None  # for this reply alone: "how far is it in km?"
     anothers_car_left: bool = False  # in a group, the list that is gone on with was for its author's car
 
     @property
@@ -59,8 +60,8 @@ class Turn:
 
     @property
     def miles(self) -> bool:
-        if self.profile.units:
-            return self.profile.units == "miles"
+        if units := self.units_asked or self.profile.units:
+            return units == "miles"
         spot = self.session.position or (self.card_query or self.query).centre
         return spot is not None and uses_miles(spot.point)
 

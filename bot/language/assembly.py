@@ -105,7 +105,7 @@ def assemble(sentence: Sentence, statements: list[Statement]) -> Reading:
             if not is_kind(meaning):
                 draft.add(meaning, statement)
     draft.work_out_figures(kind)
-    when = draft.when()
+    when = draft.when(says_now=Form.NOW in sentence.tags)
     slots = {slot: value for slot, value in draft.slots.items() if value != []}
     if kind:
         slots["kind"] = kind

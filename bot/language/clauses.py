@@ -25,7 +25,7 @@ from bot.language.meanings import (
 from bot.language.tokens import QUIET, Tag, Token, tag_set
 from bot.query.kinds import SearchKind
 from bot.query.slots import CAR_FACTS
-from data.features import is_diet
+from data.features import FREE_PARKING, is_diet
 
 _DENIALS = tag_set(Tag.DENY, Tag.DENY_AFTER)
 _WAIVERS = tag_set(Tag.WAIVE, Tag.WAIVE_AFTER)
@@ -165,6 +165,10 @@ def _waived(meaning: Meaning) -> tuple[Meaning, ...]:
             return (Clears("open_now"),)
         case Mark.FULL:
             return (Clears("free_only"),)
+        case Topic.PARKING:  # 停车费无所谓
+            return (Declines(Needs(FREE_PARKING, True)),)
+        case Needs(feature, False):  # 收费停车也行
+            return (Declines(Needs(feature, True)),)
     return (Declines(meaning),)
 
 

@@ -227,12 +227,12 @@ class Draft:
             if slots.get(slot) is not None:
                 slots[slot] = round(slots[slot])
 
-    def when(self) -> When | None:
+    def when(self, *, says_now: bool) -> When | None:
         """A word of opening with no time is now. A meal gives the hour only to a day, or to such a word."""
         time = dict(self.time)
         time |= time.pop("day", {})
         names_a_day = bool(time.get("days")) or "weekday" in time
-        is_of_opening = Mark.OPENING in self.marks or Topic.HOURS in self.asks
+        is_of_opening = (Mark.OPENING in self.marks or Topic.HOURS in self.asks) and not says_now
         if self.meal and (names_a_day or is_of_opening or "hour" in time):
             time.setdefault("part", self.meal)
         if names_a_day or time.keys() & {"part", "hour", "in_minutes"}:

@@ -134,6 +134,7 @@ class Mark(StrEnum):
     GRADED = auto()  # or only for more or less
     CLOSING = auto()  # the hours asked about are those of closing
     WEEKEND = auto()  # and not only its Saturday
+    WHOLE_WEEK = auto()
     CLOSED = auto()  # these two are of use only when denied
     FULL = auto()
 

@@ -20,6 +20,8 @@ _BRANCH = re.compile(r"\s*\(.*\)$")
 _DESCRIBING = tag_set(Tag.FOOD, Tag.SHOP, Tag.OPERATOR)
 _NAMELESS = tag_set(Tag.PARTICLE, Tag.FRAME, Tag.EDGE, Tag.QUANTITY, "kind=*")
 _POINTING = tag_set(Tag.POINTER, Tag.NEARBY)
+_SINGLING = tag_set(Tag.POINTER, Tag.VENUE)
+_SHORT_FORMS = {"st": "street", "rd": "road", "ave": "avenue", "blvd": "boulevard"}
 _LONGEST_TEXT = 200
 
 
@@ -48,6 +50,11 @@ def _words_of(folded: str) -> list[_Word]:
     return [_Word(atom.start(), atom.end(), plain(atom[0])) for atom in atoms]
 
 
+def _stands_for_one_of(word: str, name: list[str]) -> bool:
+    """Alder Street Garage is also "the Alder garage" and "Alder St"."""
+    return not is_han(word[0]) and _SHORT_FORMS.get(word, word) in name
+
+
 def _points_at_one(before: list[Token], after: list[Token]) -> bool:
     """X的那家, "the X one" and "the one with X"; but not "a vegan place"."""
     following = next((token for token in after if Tag.OF not in token.tags), after[-1])
@@ -55,6 +62,12 @@ def _points_at_one(before: list[Token], after: list[Token]) -> bool:
         return True
     is_one = [Form.SINGLED_OUT in token.tags for token in (*before, following)]
     return any(Tag.DEFINITE in token.tags for token in before) and any(is_one)
+
+
+def _singles_out(before: list[Token], after: list[Token]) -> bool:
+    """寿司店, 火锅那家, "the diner"; but not a bare cuisine, which may be a wish."""
+    following = next((token for token in after if Tag.OF not in token.tags), after[-1])
+    return Tag.DEFINITE in before[-1].tags or (following.has(_SINGLING) and Tag.LATIN not in following.tags)
 
 
 class _Finder:
@@ -82,26 +95,36 @@ class _Finder:
                 mention, is_firm=not is_ordinary(part) or (leads and (place.is_shown or " " in part))
             )
         splits_a_word = tokens[0].start < start or end < tokens[-1].end
-        return (
-            None if splits_a_word or all(t.has(_NAMELESS) for t in tokens) else _Found(mention, is_firm=False)
-        )
+        is_nameless = all(token.has(_NAMELESS) for token in tokens) and not self._is_a_named_type(tokens)
+        return None if splits_a_word or is_nameless else _Found(mention, is_firm=False)
+
+    def _is_a_named_type(self, tokens: list[Token]) -> bool:
+        """A station that is called a Supercharger is "the supercharger"."""
+        previous = self.tokens[self.tokens.index(tokens[0]) - 1]
+        return Tag.DEFINITE in previous.tags and "charger_type=*" in tokens[0].tags
 
     def by_name(self, place: KnownPlace) -> Iterator[_Found]:
         name = [word.spelling for word in _words_of(fold(place.name))]
         if set(name).isdisjoint(self.spellings):
             return
         at, name_at, size = SequenceMatcher(None, self.spellings, name, autojunk=False).find_longest_match()
-        start, end = self.words[at].start, self.words[at + size - 1].end
+        last, rest_of_name = at + size - 1, name[name_at + size :]
+        while last + 1 < len(self.words) and _stands_for_one_of(self.spellings[last + 1], rest_of_name):
+            last += 1
+        start, end = self.words[at].start, self.words[last].end
         if found := self._judged(place, start, end, leads=name_at == 0):
             yield found
 
     def by_sort(self, place: KnownPlace) -> Iterator[_Found]:
         """烧烤那家, the EVgo one."""
-        described = words(f"{place.name} {place.sort}")
-        terms = marks_for(described) + described
-        for token in self.tokens:
-            word = self.folded[token.start : token.end]
-            if token.has(_DESCRIBING) and any(needle in terms for needle in needles(word, serving=False)):
+        for at, token in enumerate(self.tokens):
+            if not token.has(_DESCRIBING):
+                continue
+            if not (place.is_shown or _singles_out(self.tokens[:at], self.tokens[at + 1 : at + 3])):
+                continue
+            described = words(f"{place.name} {place.sort}")
+            terms, word = marks_for(described) + described, self.folded[token.start : token.end]
+            if any(needle in terms for needle in needles(word, serving=False)):
                 yield _Found(Mention(token.start, token.end, place.key), is_firm=False)
 
     def by_trait(self, place: KnownPlace) -> Iterator[_Found]:
@@ -145,8 +168,10 @@ def mentions_in(text: str, places: Sequence[KnownPlace], *, is_a_question: bool)
     finder, found = _Finder(text), list[_Found]()
     for place in places:
         found += finder.by_name(place)
+        if place.is_shown or place.sort:
+            found += finder.by_sort(place)
         if place.is_shown:
-            found += [*finder.by_sort(place), *finder.by_trait(place), *finder.by_spelling(place)]
+            found += [*finder.by_trait(place), *finder.by_spelling(place)]
     kept: list[Mention] = []
     for mention, is_firm in sorted(found, key=lambda one: one.mention.start - one.mention.end):
         overlaps = any(mention.start < other.end and other.start < mention.end for other in kept)

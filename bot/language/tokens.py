@@ -88,6 +88,7 @@ class Tag:
     MENTION = "MENTION"
     POINTER = "POINTER"  # after a word, it makes that a description: 烧烤那家, the sushi one
     DEFINITE = "DEFINITE"  # the same, before it
+    VENUE = "VENUE"
     OF = "OF"
     HAVE = "HAVE"
     NEARBY = "NEARBY"

@@ -24,6 +24,8 @@ def hours(words: Words, item: Found, moment: Moment, question: Question) -> Fact
     is_open = is_open_at(item.hours, at)
     if spans_on(item.hours, at.date()) is None and is_open is None:
         return Fact(words("hours_as_written", hours="; ".join(times.week(words, item, now.date()))))
+    if question.of_week:
+        return Fact(words.join(times.week(words, item, now.date())))
     if question.of_weekend and not has_hour:
         return _weekend(words, item, moment)
     whole_day, state = times.hours_on(words, item, at.date(), now.date()), times.opening(words, item, at, now)

@@ -43,8 +43,18 @@ def price(words: Words, station: Charger, moment: Moment) -> Fact | None:
     shut = _if_shut(words, station, moment.at, moment.now)
     if not details.bands(words, station):
         return Fact(said, words.join([shut, fee]))
-    current = moment.at != moment.now and _price_now(words, station, moment)
-    return Fact(f"{_when_priced(words, moment)} {said}", words.join([shut, fee, current]))
+    is_now = moment.at == moment.now
+    beside = _next_price(words, station, moment) if is_now else _price_now(words, station, moment)
+    return Fact(f"{_when_priced(words, moment)} {said}", words.join([shut, fee, beside]))
+
+
+def _next_price(words: Words, station: Charger, moment: Moment) -> str:
+    """Of a station whose price changes in the day."""
+    minute, current = minute_of(moment.at), price_then(station, moment)
+    others = [rate for rate in station.rates if rate.price != current]
+    coming = min(others, key=lambda rate: (rate.minute - minute) % MINUTES_A_DAY)
+    price = places.price(words, station, coming.price)
+    return words("next_price", start=times.clock(words, coming.minute), price=price)
 
 
 def _price_now(words: Words, station: Charger, moment: Moment) -> str:

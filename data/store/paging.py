@@ -64,9 +64,9 @@ def _rows(statement: Statement, columns: str, limit: int, offset: int, total: in
     return statement.run(columns, search.radius, order)
 
 
-def first_rows(statement: Statement, column: str) -> list[Any]:
-    """The first matches, uncounted: the fields of `Ranked` up to its rank, and one more column."""
-    return _rows(statement, f"{_columns(statement)}, {column}", statement.search.limit, 0, None)
+def first_rows(statement: Statement, more: str) -> list[Any]:
+    """The first matches, uncounted: the fields of `Ranked` up to its rank, and some more columns."""
+    return _rows(statement, f"{_columns(statement)}, {more}", statement.search.limit, 0, None)
 
 
 def _is_closed(search: Search, hours: str | None, zone: str) -> bool:

@@ -38,6 +38,7 @@ class Hit(NamedTuple):
 class Named(NamedTuple):
     key: Key
     name: str
+    sort: str  # its cuisines or its operator
 
 
 class Found(NamedTuple):
@@ -137,8 +138,8 @@ def nearest_names(db: sqlite3.Connection, around: Search) -> list[str]:
 
 
 def nearest_named(db: sqlite3.Connection, around: Search) -> list[Named]:
-    rows = first_rows(Statement(db, around), "p.name")
-    return [Named((source, id_), name) for source, id_, _, _, name in rows if name]
+    rows = first_rows(Statement(db, around), "p.name, coalesce(p.category, p.operator, '')")
+    return [Named((source, id_), name, sort) for source, id_, _, _, name, sort in rows if name]
 
 
 def named(db: sqlite3.Connection, name_key: str, around: Search, limit: int) -> list[Hit]:

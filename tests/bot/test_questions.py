@@ -480,3 +480,45 @@ async def test_what_is_never_stored_is_unknown_and_reported(talk, turns):
 async def test_a_cuisine_is_a_place_in_a_question_and_a_wish_in_a_search(talk, turns, act):
     reply = await after(talk, turns)
     assert (reply.act, names(reply.items)) == (act, ["白鹭烧烤"])
+
+
+@pytest.mark.parametrize(
+    "turns",
+    ["想吃面/烧烤那家能带狗吗", "想吃面/几点关门/烧烤店呢", "noodles/is the bbq place open tonight"],
+)
+async def test_a_place_off_the_page_is_found_by_its_cuisine(talk, turns):
+    reply = await after(talk, turns)
+    assert (reply.act, names(reply.items)) == ("answer", ["白鹭烧烤"])
+
+
+@pytest.mark.parametrize(
+    ("turns", "features"),
+    [
+        ("有厕所的充电桩/不要厕所了", None),
+        ("有厕所的充电桩/厕所不用了", None),
+        ("chargers with toilets/forget the bathroom", None),
+        ("有厕所还免费停车的充电桩/停车费无所谓", {"toilets": True}),
+        ("chargers with toilets and free parking/paid parking is fine", {"toilets": True}),
+        ("chargers with toilets and free parking/no parking", {"toilets": True}),
+        ("地下的充电桩/不要地下的", {"underground": False}),
+    ],
+)
+async def test_a_no_takes_back_a_wish_unless_the_feature_is_one_to_avoid(talk, turns, features):
+    assert (await after(talk, turns)).as_json()["query"].get("features") == features
+
+
+@pytest.mark.parametrize(
+    ("turns", "said"),
+    [
+        ("充电桩/柳浪桥多少钱一度", "12:20 起 ¥2.00/度"),
+        ("吃饭/听潮小馆哪天休息", "周日 休息"),
+        ("吃饭/第一家的更多信息", "📍 听潮路2号"),
+        ("food/tell me more about the first one", "📍 听潮路2号"),
+        ("food/how far is the first one in miles", "490 ft"),
+        ("food/how far is the first one in miles/and the second one?", "300 m"),
+        ("慢充/哪个有空位", "① 柳浪桥站：🟢"),
+        ("dinner, open now", "open now"),
+    ],
+)
+async def test_a_question_gets_what_it_asks_for(talk, turns, said):
+    assert said in (await after(talk, turns)).text
