@@ -58,7 +58,7 @@ def _index() -> tuple[dict[str, Concept], dict[str, Concept]]:
 
 def concept_named(word: str) -> Concept | None:
     names, key = _index()[0], words(word)
-    return names.get(key) or names.get(_ENDING.sub("", key))
+    return names.get(key) or names.get(key.removesuffix("s")) or names.get(_ENDING.sub("", key))
 
 
 def cuisine_of_dish(word: str) -> Concept | None:

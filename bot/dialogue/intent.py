@@ -42,12 +42,9 @@ def _which_compares(reading: Reading) -> bool:
         return True  # which is open latest
     if filters and "sort" in reading.stated.given():
         return False  # "which is the nearest that is open" is the top of a new list
+    if filters == {"free_only"} and not reading.has(Form.FIND, Form.ONES):
+        return True  # 哪个有空位 is answered with each one's count
     return _is_graded(reading)  # 哪家开得晚, but not 哪家有包间
-
-
-def _leaves_nothing_to_choose(turn: Turn, reading: Reading) -> bool:
-    """Of a list of one, 哪个有空位 asks about it."""
-    return len(turn.session.shown) == 1 and wishes_in(reading) == {"free_only"}
 
 
 def _ranks_again(turn: Turn, reading: Reading) -> bool:
@@ -71,7 +68,7 @@ def compares(turn: Turn, reading: Reading, places: Places) -> bool:
     if reading.has(Form.SEVERAL):
         return _asks_of_several(reading)
     if reading.has(Form.WHICH):
-        return _which_compares(reading) or _leaves_nothing_to_choose(turn, reading)
+        return _which_compares(reading)
     return _ranks_again(turn, reading)
 
 

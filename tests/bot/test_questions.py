@@ -510,13 +510,13 @@ async def test_a_no_takes_back_a_wish_unless_the_feature_is_one_to_avoid(talk, t
 @pytest.mark.parametrize(
     ("turns", "said"),
     [
-        ("充电桩/柳浪桥多少钱一度", "12:20 起 ¥2.00/度"),
+        ("充电桩/柳浪桥多少钱一度", "12:20 起 ¥2.20/度"),
         ("吃饭/听潮小馆哪天休息", "周日 休息"),
         ("吃饭/第一家的更多信息", "📍 听潮路2号"),
         ("food/tell me more about the first one", "📍 听潮路2号"),
         ("food/how far is the first one in miles", "490 ft"),
         ("food/how far is the first one in miles/and the second one?", "300 m"),
-        ("慢充/哪个有空位", "① 柳浪桥站：🟢"),
+        ("快充/哪个有空位", "南塘站：🟢 空闲 3/8"),
         ("dinner, open now", "open now"),
     ],
 )

@@ -3,6 +3,7 @@ from geopy.distance import great_circle
 from hypothesis import given
 from hypothesis import strategies as st
 
+from data.cuisines import concept_named, concepts
 from data.datum import to_gcj02, to_wgs84
 from data.formats.record import plugs_text
 from data.hours import read_hours
@@ -137,3 +138,9 @@ def test_only_the_mainland_is_shifted():
     assert great_circle(to_wgs84(Point(30.2776, 120.1663), "bd09"), HERE).meters < 30
     for city in (Point(22.3, 114.17), Point(22.19, 113.54), Point(25.03, 121.56), Point(37.57, 126.98)):
         assert to_wgs84(city, "gcj02") == to_wgs84(city, "bd09") == to_gcj02(city) == city
+
+
+def test_the_plural_of_a_cuisine_names_it_too():
+    for concept in concepts().values():
+        for word in filter(str.isascii, concept.written):
+            assert concept_named(f"{word}s") is concept_named(word), word
