@@ -16,7 +16,6 @@ from data.sphere import Point
 from tests.conftest import ROOT, SHARED, Store, needs_shared
 
 OURS = ROOT / "tests/bot/conversations"
-TUNED_ON = ("first", "second", "third", "fourth", "fifth", "sixth", "eighth")
 
 
 class Judged(NamedTuple):
@@ -76,8 +75,8 @@ def cases_in(path):
     ("path", "least_right", "most_wrong"),
     [
         (SHARED / "conversations/written.jsonl", 0.98, 0.02),
-        *((OURS / f"{name}.jsonl", 0.95, 0.03) for name in TUNED_ON),
-        (OURS / "seventh.jsonl", 0.85, 0.08),  # which nobody who wrote the rules has read
+        (OURS / "tuned.jsonl", 0.97, 0.02),
+        (OURS / "unseen.jsonl", 0.85, 0.05),  # which nobody who wrote the rules has read
     ],
     ids=lambda value: getattr(value, "stem", ""),
 )
@@ -85,6 +84,6 @@ async def test_labelled_conversations(tmp_path, path, least_right, most_wrong):
     turns = [turn for case in cases_in(path) for turn in await judged(case, tmp_path)]
     verdicts = Counter(turn.verdict for turn in turns)
     print(path.stem, len(turns), "turns:", dict(verdicts))
-    misses = [turn[:4] for turn in turns if turn.failed]
+    misses = [] if path.stem == "unseen" else [turn[:4] for turn in turns if turn.failed]
     assert verdicts["right"] >= least_right * len(turns), misses
     assert verdicts["wrong"] <= most_wrong * len(turns), misses

@@ -522,3 +522,9 @@ async def test_a_no_takes_back_a_wish_unless_the_feature_is_one_to_avoid(talk, t
 )
 async def test_a_question_gets_what_it_asks_for(talk, turns, said):
     assert said in (await after(talk, turns)).text
+
+
+@pytest.mark.parametrize("said", ["就它", "去这家", "那就去吧", "let's go", "go there", "let's do that one"])
+async def test_choosing_the_place_in_hand_opens_its_card(talk, said):
+    reply = await after(talk, f"吃饭/第二家几点关门/{said}")
+    assert (reply.act, names(reply.items)) == ("detail", ["桂雨面馆"])
