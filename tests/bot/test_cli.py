@@ -108,7 +108,8 @@ def test_import_preview_replace_undo_sources_and_export(nearby, tmp_path):
 @needs_shared
 def test_a_question_about_a_real_openstreetmap_file(nearby):
     nearby("import", SHARED / "data/places/osm-copenhagen-restaurants.geojson")
-    (turn,) = nearby.json("ask", "--at=55.6761,12.5683", "--json", "一公里内的寿司")
+    dinner_time = "--now=2026-06-10T18:00+02:00"  # Closed places would go last.
+    (turn,) = nearby.json("ask", "--at=55.6761,12.5683", dinner_time, "--json", "一公里内的寿司")
     features = json.loads((SHARED / "data/places/osm-copenhagen-restaurants.geojson").read_text("utf-8"))[
         "features"
     ]
