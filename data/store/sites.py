@@ -5,7 +5,7 @@ import sqlite3
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from itertools import product
+from itertools import groupby, product
 from math import cos, degrees, floor, radians
 from typing import NamedTuple
 
@@ -34,7 +34,7 @@ class _Post(NamedTuple):
 
 _LABELLING = "update places set site = ? where source = ? and id = ?"
 _POST_COLUMNS = (
-    "id, lat, lng, name, address, json_array(operator, price, rates, tariff, hours, features), site"
+    "id, lat, lng, name, address, json_array(operator, price, rates, tariff, hours, features) as terms, site"
 )
 
 
@@ -61,19 +61,30 @@ def _together(posts: list[_Post]) -> Iterator[list[_Post]]:
         yield from in_cell
 
 
+def _whereabouts(name: str | None, address: str | None) -> str:
+    return house_of(address) if address else words(site_name(name or ""))
+
+
+def _alike(db: sqlite3.Connection, source: str) -> Iterator[list[_Post]]:
+    """SQLite does the sorting, on disk if need be, so that a large source is never held in memory."""
+    db.create_function("whereabouts_of", 2, _whereabouts)
+    rows = db.execute(
+        f"""select whereabouts_of(name, address) as whereabouts, {_POST_COLUMNS} from places
+        where kind = 'charger' and +source = ? order by whereabouts, terms, id""",
+        [source],
+    )
+    located = ((whereabouts, _Post(*columns)) for whereabouts, *columns in rows)
+    for _, group in groupby(located, key=lambda pair: (pair[0], pair[1].terms)):
+        yield [post for _, post in group]
+
+
 def regroup(db: sqlite3.Connection, source: str) -> None:
     """A site's posts have the same terms, and one house number; or, with no address, one name."""
-    alike: dict[tuple[str, str], list[_Post]] = defaultdict(list)
-    chargers = f"select {_POST_COLUMNS} from places where kind = 'charger' and +source = ?"
-    for post in map(_Post._make, db.execute(chargers, [source])):
-        where = house_of(post.address) if post.address else words(site_name(post.name or ""))
-        alike[post.terms, where].append(post)
-    changes = []
-    for posts in alike.values():
-        for site in _together(sorted(posts)) if len(posts) > 1 else [posts]:
+    for posts in _alike(db, source):
+        for site in _together(posts) if len(posts) > 1 else [posts]:
             label = f"{source}:{site[0].id}" if len(site) > 1 else None
-            changes += [(label, source, post.id) for post in site if post.site != label]
-    db.executemany(_LABELLING, changes)
+            if changes := [(label, source, post.id) for post in site if post.site != label]:
+                db.executemany(_LABELLING, changes)
 
 
 @contextmanager
