@@ -28,13 +28,18 @@ class _Post(NamedTuple):
     lng: float
     name: str | None
     address: str | None
-    terms: str  # its operator, price, hours and features: one result can show only one of each
+    offer: str  # its operator, price, hours and features: one result can show only one of each
     site: str | None
+
+
+class _Located(NamedTuple):
+    whereabouts: str
+    post: _Post
 
 
 _LABELLING = "update places set site = ? where source = ? and id = ?"
 _POST_COLUMNS = (
-    "id, lat, lng, name, address, json_array(operator, price, rates, tariff, hours, features) as terms, site"
+    "id, lat, lng, name, address, json_array(operator, price, rates, tariff, hours, features) as offer, site"
 )
 
 
@@ -70,16 +75,16 @@ def _alike(db: sqlite3.Connection, source: str) -> Iterator[list[_Post]]:
     db.create_function("whereabouts_of", 2, _whereabouts)
     rows = db.execute(
         f"""select whereabouts_of(name, address) as whereabouts, {_POST_COLUMNS} from places
-        where kind = 'charger' and +source = ? order by whereabouts, terms, id""",
+        where kind = 'charger' and +source = ? order by whereabouts, offer, id""",
         [source],
     )
-    located = ((whereabouts, _Post(*columns)) for whereabouts, *columns in rows)
-    for _, group in groupby(located, key=lambda pair: (pair[0], pair[1].terms)):
-        yield [post for _, post in group]
+    located = (_Located(whereabouts, _Post(*columns)) for whereabouts, *columns in rows)
+    for _, group in groupby(located, key=lambda one: (one.whereabouts, one.post.offer)):
+        yield [one.post for one in group]
 
 
 def regroup(db: sqlite3.Connection, source: str) -> None:
-    """A site's posts have the same terms, and one house number; or, with no address, one name."""
+    """A site's posts have the same offer, and one house number; or, with no address, one name."""
     for posts in _alike(db, source):
         for site in _together(posts) if len(posts) > 1 else [posts]:
             label = f"{source}:{site[0].id}" if len(site) > 1 else None
