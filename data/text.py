@@ -21,8 +21,8 @@ _CHOICE = re.compile(r"\{([^}]*)\}")
 
 
 @cache
-def _simplifier() -> Callable[[str], str]:
-    convert: Callable[[str], str] = OpenCC("t2s").convert
+def _converter(way: str) -> Callable[[str], str]:
+    convert: Callable[[str], str] = OpenCC(way).convert
     return convert
 
 
@@ -37,7 +37,7 @@ class _Letters(dict[int, str]):
         elif 0xD800 <= code <= 0xDFFF:
             plain = " "
         elif code >= 0x3400:
-            plain = _simplifier()(plain)[:1] or plain
+            plain = _converter("t2s")(plain)[:1] or plain
         if code <= 0xFFFF:  # keeps the table bounded
             self[code] = plain
         return plain
@@ -49,6 +49,10 @@ _LETTERS = _Letters(str.maketrans({"’": "'", "‘": "'", "著": "着"}))
 def fold(text: str) -> str:
     """Lower case, half width, unaccented and Simplified; as long as `text`."""
     return text.lower() if text.isascii() else text.translate(_LETTERS)
+
+
+def in_script(text: str, *, traditional: bool) -> str:
+    return text if text.isascii() else _converter("s2tw" if traditional else "t2s")(text)
 
 
 def is_han(letter: str) -> bool:

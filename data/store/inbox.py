@@ -40,6 +40,11 @@ def keep(db: sqlite3.Connection, letters: Iterable[Letter], now: float) -> list[
     return numbers
 
 
+def holds(db: sqlite3.Connection, number: int) -> bool:
+    """A message goes when its sender is forgotten."""
+    return db.execute("select 1 from inbox where number = ?", [number]).fetchone() is not None
+
+
 def note_replaced(db: sqlite3.Connection, number: int, user: int, chat: int, card_made: str | None) -> None:
     """Call it in the transaction that saves the turn, before that changes anything."""
     db.execute(

@@ -1,0 +1,1 @@
+"""Speech into text, on this machine."""
