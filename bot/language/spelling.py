@@ -6,7 +6,7 @@ from functools import cache
 from importlib.util import find_spec
 from pathlib import Path
 
-from data.text import is_han
+from data.text import is_han, run_together
 
 _LAST_HAN = 0xA000  # an input method offers no rarer character by mistake
 SHORTEST_TYPO = 4  # any shorter word is one slip from too many others
@@ -43,6 +43,13 @@ def _syllable(letter: str) -> str:
 def sound(folded: str) -> str:
     """Pinyin with no tones and no spaces; Latin letters stay as they are."""
     return "".join(map(_syllable, folded))
+
+
+def likeness(one: str, other: str) -> float:
+    """Of two texts' sounds, from 0 to 1. English goes by its spelling."""
+    from rapidfuzz.distance import Indel
+
+    return Indel.normalized_similarity(sound(run_together(one)), sound(run_together(other)))
 
 
 def could_be_mistyped(typed: str, word: str) -> bool:
