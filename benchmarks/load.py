@@ -1,35 +1,48 @@
 """1,000 people at once: `nearby serve` beside a bare echo bot, against the loopback Bot API. Linux only.
 
 python -m benchmarks.load [DATA_DIR]    DATA_DIR is the `large` store that `benchmarks.search --keep` leaves
+python -m benchmarks.load --voice MODEL [DATA_DIR]    typed questions, while ten voice notes are heard
 """
 
+import argparse
 import asyncio
 import random
 import re
 import sys
 import tempfile
 import time
+from collections.abc import Awaitable, Iterator
 from contextlib import AsyncExitStack
+from functools import partial
+from itertools import cycle
 from pathlib import Path
 from statistics import median
 from typing import NamedTuple
 
 from benchmarks.country import CITIES, write_country
-from benchmarks.measure import run
+from benchmarks.measure import p99, run
+from data.speech.recogniser import WORKER
+from data.sphere import Point
 from tests.doubles.bot_api import BotApi, Person
-from tests.doubles.process import NEARBY, Served
-from tests.doubles.server import serving
+from tests.doubles.process import NEARBY, Served, engines_of
+from tests.doubles.server import eventually, serving
 
 PEOPLE = 1000
 WAVES = 5
+NOTES_AT_ONCE = 10
+NOTE = Path(__file__).parent.parent / "tests/fixtures/notes/hotpot-zh.ogg"
+
+
+def whereabouts(person: Person) -> Point:
+    dice = random.Random(person.chat)
+    city = dice.choice(CITIES)
+    return Point(city.lat + dice.gauss(0, 0.03), city.lng + dice.gauss(0, 0.03))
 
 
 async def converse(person: Person, checked: bool) -> None:
     """Three updates sent without waiting. The radius is this person's own, and must come back, in order."""
-    dice = random.Random(person.chat)
-    city, radius = dice.choice(CITIES), 100 + person.chat % 899
-    position = {"latitude": city.lat + dice.gauss(0, 0.03), "longitude": city.lng + dice.gauss(0, 0.03)}
-    person.send(location=position)
+    position, radius = whereabouts(person), 100 + person.chat % 899
+    person.send(location={"latitude": position.lat, "longitude": position.lng})
     person.send(f"{radius}米内有什么吃的")
     person.send("便宜点")
     texts = [(await person.hear(300)).text for _ in range(3)]
@@ -73,10 +86,55 @@ async def started(stack: AsyncExitStack, folder: Path, name: str, **how: object)
     return Contender(name, served, "command" not in how, [], [])
 
 
-async def main(folder: Path) -> None:
-    if not (folder / "places.db").exists():
-        write_country(folder.parent / "country.csv", 1_000_000)
-        run([NEARBY, "import", folder.parent / "country.csv"], folder)
+async def typed_ms(typists: Iterator[Person], until: Awaitable[object]) -> list[float]:
+    """A question every 50 ms or so."""
+    ending, times = asyncio.ensure_future(until), []
+    while not ending.done():
+        started = time.perf_counter()
+        reply = await next(typists).say("附近有什么吃的")
+        times.append((time.perf_counter() - started) * 1000)
+        if "按距离" not in reply.text:
+            raise RuntimeError(f"a wrong answer: {reply.text}")
+        await asyncio.sleep(0.05)
+    await ending
+    return times
+
+
+async def all_speak(speakers: list[Person]) -> None:
+    replies = await asyncio.gather(*(one.speak(NOTE.read_bytes()) for one in speakers))
+    if not all("听到：附近有没有火锅" in reply.text and "按距离" in reply.text for reply in replies):
+        raise RuntimeError("a note was not heard")
+
+
+async def beside_notes(folder: Path, model: str) -> None:
+    """Each wave of notes finds the listener gone, and so includes its start."""
+    settings = {"NEARBY_VOICE_MODEL": str(Path(model).resolve()), "NEARBY_VOICE_IDLE_MINUTES": "0.02"}
+    quiet, busy, waits, sizes = [], [], [], []
+    async with AsyncExitStack() as stack:
+        served = (await started(stack, folder, "", **settings)).served
+        listeners = partial(engines_of, served.process.pid, WORKER)
+        crowd = [Person(served.api, 10 + n) for n in range(PEOPLE // 5)]
+        for person in crowd:
+            await person.share(*whereabouts(person))
+        speakers, typists = crowd[:NOTES_AT_ONCE], cycle(crowd[NOTES_AT_ONCE:])
+        await typed_ms(typists, asyncio.sleep(2))
+        for _ in range(WAVES):
+            quiet += await typed_ms(typists, asyncio.sleep(10))
+            began = time.perf_counter()
+            busy += await typed_ms(typists, all_speak(speakers))
+            waits.append(time.perf_counter() - began)
+            sizes += map(resident_mb, listeners())
+            await eventually(lambda: not listeners())
+        bots_size = resident_mb(served.process.pid)
+    print("| typed questions | count | median ms | p99 ms | most ms |\n|---|---|---|---|---|")
+    for name, times in (("alone", sorted(quiet)), (f"beside {NOTES_AT_ONCE} notes", sorted(busy))):
+        print(f"| {name} | {len(times)} | {median(times):.0f} | {p99(times):.0f} | {times[-1]:.0f} |")
+    print(
+        f"The last note took {median(waits):.0f} s. The listener: {max(sizes)} MB; the bot: {bots_size} MB."
+    )
+
+
+async def beside_echoes(folder: Path) -> None:
     echo = (sys.executable, str(Path(__file__).with_name("echo.py")))
     async with AsyncExitStack() as stack:
         contenders = [
@@ -99,9 +157,16 @@ async def main(folder: Path) -> None:
 
 
 if __name__ == "__main__":
+    parser = argparse.ArgumentParser()
+    parser.add_argument("data_dir", nargs="?", type=Path)
+    parser.add_argument("--voice", metavar="MODEL")
+    given = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch:
         store = Path(scratch) / "data"
-        if len(sys.argv) > 1:  # a folder of its own, so that no users.db is touched
+        if given.data_dir:  # a folder of its own, so that no users.db is touched
             store.mkdir()
-            (store / "places.db").symlink_to(Path(sys.argv[1]).resolve() / "places.db")
-        asyncio.run(main(store))
+            (store / "places.db").symlink_to(given.data_dir.resolve() / "places.db")
+        else:
+            write_country(store.parent / "country.csv", 1_000_000)
+            run([NEARBY, "import", store.parent / "country.csv"], store)
+        asyncio.run(beside_notes(store, given.voice) if given.voice else beside_echoes(store))

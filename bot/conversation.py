@@ -4,23 +4,27 @@ Front ends talk to this, and only translate.
 """
 
 import secrets
+from dataclasses import replace
 from typing import NamedTuple
 
-from bot.dialogue import buttons, edits, groups
+from bot.dialogue import buttons, edits, groups, hearing, voice
 from bot.dialogue.acts import Act, Move, Nothing, Simple
 from bot.dialogue.engine import carry_out
 from bot.dialogue.events import Event
-from bot.dialogue.outcomes import Told
+from bot.dialogue.outcomes import Outcome, Told
 from bot.dialogue.sharing import places_to_share
 from bot.dialogue.state import Card, Profile, Query, Session, Spot
-from bot.dialogue.turn import CHARGE_KEPT_S, Options, Turn
+from bot.dialogue.turn import CHARGE_KEPT_S, SPOKEN_KEPT_S, Options, Turn
 from bot.dialogue.understanding import understand
+from bot.logs import log
 from bot.replies.cards import Offer, offer
 from bot.replies.catalogue import Words, words_for
-from bot.replies.render import render
+from bot.replies.render import render, unheard
 from bot.replies.reply import Reply
 from bot.replies.scene import Scene
 from data.model import is_future
+from data.speech.messages import NotHeard, Unheard
+from data.speech.recogniser import Fetch, Recogniser
 from data.sphere import Point
 from data.store import people
 from data.store.database import Database
@@ -105,13 +109,24 @@ def _drop_what_has_lapsed(session: Session, now: float, kept_since: float) -> No
         session.soc = None
     if session.range and has_lapsed(session.range.said_at, now - CHARGE_KEPT_S):
         session.range = None
+    if session.spoken and has_lapsed(session.spoken.at, now - SPOKEN_KEPT_S):
+        session.spoken = None
     if session.query and session.query.centre and has_lapsed(session.query.centre.at, kept_since):
         session.query = None
 
 
+async def _answer(turn: Turn, text: str) -> Outcome:
+    act = await understand(turn, text)
+    if turn.session.asked_to_forget and act in _NO_ANSWERS:  # a typed "yes" must not seem to have erased
+        act = Simple.FORGET
+    return await carry_out(turn, act)
+
+
 class Conversation:
-    def __init__(self, tools: Tools, users: Database, options: Options) -> None:
-        self.tools, self.users, self.options = tools, users, options
+    def __init__(
+        self, tools: Tools, users: Database, options: Options, recogniser: Recogniser | None = None
+    ) -> None:
+        self.tools, self.users, self.options, self.recogniser = tools, users, options, recogniser
 
     def kept_since(self, now: float) -> float:
         return now - self.options.keep_hours * 3600
@@ -150,18 +165,18 @@ class Conversation:
         number, shared = button.partition(":")[2], await self._group_list(turn, button)
         return _pressed_in_a_group(turn, shared, number) if shared else _pressed(turn, card, number)
 
-    async def _act_of_text(self, turn: Turn, text: str) -> Act:
+    async def _take_up_the_groups_list(self, turn: Turn) -> None:
         replies_to = turn.event.replies_to
         shared = await self._group_list(turn, replies_to)
         if shared and (replies_to or (turn.session.awaiting is None and groups.follows(turn, shared))):
             groups.go_on_with(turn, shared)
-        return await understand(turn, text)
 
     async def handle(self, event: Event) -> Reply | None:
         """None where the event calls for no answer."""
         turn, card = await self._begin(event)
         profile_before = turn.profile.to_json()
-        act: Act
+        if event.unheard:
+            return unheard(words_for(turn.language), event.unheard)
         if event.position and event.silent:
             turn.session.position = _shared_spot(turn, event.position)
             await self._save(turn, profile_before, None)
@@ -169,21 +184,38 @@ class Conversation:
         if event.edited and not edits.says_something_new(event, turn.session):
             return None
         if event.edited and edits.is_a_command(event):
-            act = Nothing(Told.EDITED_COMMAND)
+            outcome: Outcome = Told.EDITED_COMMAND
         elif event.position:
-            act = Move(_shared_spot(turn, event.position))
+            outcome = await carry_out(turn, Move(_shared_spot(turn, event.position)))
         elif event.button is not None:
-            act = await self._act_of_button(turn, card, event.button)
+            outcome = await carry_out(turn, await self._act_of_button(turn, card, event.button))
+            turn.session.spoken = None  # a correction would now take back what the button did
         else:
-            act = await self._act_of_text(turn, (event.text or "").strip())
-        if turn.session.asked_to_forget and act in _NO_ANSWERS:  # a typed "yes" must not seem to have erased
-            act = Simple.FORGET
-        outcome = await carry_out(turn, act)
+            await self._take_up_the_groups_list(turn)
+            outcome = await voice.respond(turn, _answer)
         turn.session.asked_to_forget = outcome in (Told.SURE_TO_FORGET, Told.SURE_TO_FORGET_TYPED)
         reply = render(_scene(turn), outcome, turn.notes)
         reply.query, reply.unparsed = turn.slots_in_force(), turn.unparsed
         await self._save(turn, profile_before, _card_for(turn, reply))
         return reply
+
+    @property
+    def can_hear(self) -> bool:
+        return self.recogniser is not None and self.recogniser.model.is_ready
+
+    async def listen(self, event: Event, fetch: Fetch) -> Event:
+        """The event of a voice note, with its words, for `handle`. It changes nothing."""
+        if self.recogniser is None or not self.can_hear:
+            return replace(event, unheard=Unheard.OFF)
+        turn, _ = await self._begin(event)
+        await self._take_up_the_groups_list(turn)
+        try:
+            transcript = await self.recogniser.hear(fetch, await hearing.guide(turn))
+        except NotHeard as refusal:
+            if refusal.why is Unheard.FAILED:
+                log.error("Speech recognition stopped, or could not start; run `nearby doctor`")
+            return replace(event, unheard=refusal.why)
+        return replace(event, spoken=tuple(transcript.wordings))
 
     async def words(self, event: Event) -> Words:
         """The catalogue of the language that this person is answered in."""

@@ -22,6 +22,8 @@ from data.feeds.valhalla import ValhallaServer
 from data.maps.atlas import StreetMap
 from data.maps.directions import Ask, Directions, Pace, Stop
 from data.maps.graph import has_engine
+from data.speech.models import DOES_NOT_RUN, SpeechModel
+from data.speech.recogniser import Recogniser
 from data.sphere import Point
 from data.store.backup import FILES, verify
 from data.store.sources import list_sources
@@ -144,8 +146,21 @@ async def _roads(settings: Settings) -> list[Finding]:
     return findings
 
 
+async def _voice(model: SpeechModel) -> Finding:
+    try:
+        model.check()
+    except NearbyError as error:
+        return False, str(error)
+    with closing(Recogniser(model, idle_s=0)) as recogniser:
+        if not await recogniser.runs():
+            return False, f"{model.folder}: {DOES_NOT_RUN}"
+    return True, f"Voice notes: the model in {model.folder} loads"
+
+
 async def examine(settings: Settings) -> list[Finding]:
     findings = [_sqlite(), *_stores(settings), *await _roads(settings), await _telegram(settings)]
+    if model := settings.speech_model:
+        findings.append(await _voice(model))
     if settings.amap_key:
         findings.append(await _amap(settings.amap_url, settings.amap_key, settings.contact))
     return findings

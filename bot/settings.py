@@ -18,6 +18,7 @@ from pydantic import (
 
 from data.datum import Datum
 from data.errors import NearbyError
+from data.speech.models import SpeechModel, model_named
 from tools.travel import CITY_KMH, ROAD_BUDGET_S
 
 TELEGRAM_HOST = "api.telegram.org"
@@ -112,6 +113,9 @@ class Settings(BaseModel):
     road_seconds: float = Field(ROAD_BUDGET_S, gt=0)
     tile_url: Url | None = None
     tile_attribution: str = "© OpenStreetMap contributors"
+    voice_model: str | None = None
+    voice_idle_minutes: float = Field(5, gt=0)
+    voice_hub_url: BaseUrl | None = None
 
     def __repr_args__(self) -> list[tuple[str, Any]]:
         return [("data_dir", self.data_dir)]  # most of the rest is, or may hold, a secret
@@ -121,6 +125,10 @@ class Settings(BaseModel):
         """To listen on."""
         host, _, port = (self.listen or DEFAULT_LISTEN).rpartition(":")
         return host.strip("[]"), int(port)
+
+    @property
+    def speech_model(self) -> SpeechModel | None:
+        return model_named(self.voice_model, self.data_dir) if self.voice_model else None
 
     @model_validator(mode="after")
     def _whole(self) -> Self:

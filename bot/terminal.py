@@ -1,7 +1,9 @@
 """The conversation in a terminal, where buttons are numbered."""
 
+import asyncio
 import sys
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 import click
@@ -9,6 +11,10 @@ import click
 from bot.conversation import Conversation
 from bot.dialogue.events import Event
 from bot.replies.reply import Button, Heading, Reply
+from data.errors import NearbyError
+from data.speech.messages import Unheard
+from data.speech.models import DOES_NOT_RUN
+from data.speech.recogniser import recording_at
 from data.sphere import Point
 
 _LOCAL_USER = 0
@@ -29,6 +35,16 @@ class Terminal:
         names = {name: button for n, button in enumerate(self._buttons, 1) for name in (str(n), button.label)}
         pressed = names.get(text.strip())
         event = replace(self._event, button=pressed.data) if pressed else replace(self._event, text=text)
+        return await self._reply_to(event)
+
+    async def play(self, recording: Path) -> Reply:
+        fetch = partial(asyncio.to_thread, recording_at, recording)
+        event = await self._conversation.listen(self._event, fetch)
+        if event.unheard is Unheard.FAILED:
+            raise NearbyError(DOES_NOT_RUN)
+        return await self._reply_to(event)
+
+    async def _reply_to(self, event: Event) -> Reply:
         reply = await self._conversation.handle(event)
         assert reply
         self._buttons = [button for row in reply.buttons for button in row if button.data] or self._buttons

@@ -99,6 +99,7 @@ async def open_dialogue(
 ) -> AsyncIterator["Conversation"]:
     from bot.conversation import Conversation
     from bot.dialogue.turn import Options
+    from data.speech.recogniser import Recogniser
 
     async with AsyncExitStack() as stack:
         tools = await stack.enter_async_context(open_tools(settings, demo=demo, clock=clock))
@@ -106,6 +107,8 @@ async def open_dialogue(
             _scratch(stack) if not remember else settings.data_dir / "demo" if demo else settings.data_dir
         )
         users = stack.enter_context(closing(Database(folder / "users.db", USERS, private=True)))
-        yield Conversation(
-            tools, users, Options(demo, can_alert, settings.keep_hours, asks_before_forgetting)
-        )
+        recogniser = None
+        if model := settings.speech_model:
+            recogniser = stack.enter_context(closing(Recogniser(model, settings.voice_idle_minutes * 60)))
+        options = Options(demo, can_alert, settings.keep_hours, asks_before_forgetting)
+        yield Conversation(tools, users, options, recogniser)

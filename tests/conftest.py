@@ -32,6 +32,7 @@ def pytest_addoption(parser):
     parser.addoption(
         "--roads", action="store_true", help="fail the tests that need Valhalla, where they would skip"
     )
+    parser.addoption("--voice-model", metavar="FOLDER", help="run the tests that need a real speech model")
 
 
 HERE = Point(30.2741, 120.1551)

@@ -6,7 +6,7 @@ import sys
 
 import click
 
-from bot.cli import asking, downloading, importing, operating
+from bot.cli import asking, downloading, importing, operating, voice
 from bot.logs import describe, start_logging
 from data.errors import NearbyError
 
@@ -17,7 +17,7 @@ def nearby() -> None:
     """Nearby (走两步): ask what is near you. Settings come from the environment or .env."""
 
 
-for _module in (asking, downloading, importing, operating):
+for _module in (asking, downloading, importing, operating, voice):
     for _command in vars(_module).values():
         if isinstance(_command, click.Command):
             nearby.add_command(_command)
@@ -27,6 +27,8 @@ def main() -> None:
     for stream in (sys.stdin, sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="replace")
+    # sqlite-utils loads numpy if it is installed, as it is for voice. Only the listener needs it.
+    sys.modules.setdefault("numpy", None)  # type: ignore[arg-type]
     gc.set_threshold(20_000)  # the default sweeps start-up many times, and finds nothing
     start_logging()
     try:

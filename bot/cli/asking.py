@@ -19,6 +19,7 @@ from data.model import Clock
 from data.sphere import Point
 
 if TYPE_CHECKING:
+    from bot.replies.reply import Reply
     from bot.terminal import Terminal
 
 MAX_LINE = 65_536
@@ -131,7 +132,14 @@ def chat(at: Point | None, now: datetime | None, language: str | None, demo: boo
 
 
 @click.command()
-@click.argument("turns", metavar="TEXT...", nargs=-1, required=True)
+@click.argument("turns", metavar="[TEXT]...", nargs=-1)
+@click.option(
+    "--voice",
+    "recording",
+    metavar="FILE",
+    type=click.Path(exists=True, dir_okay=False, path_type=Path),
+    help="A recording, as the last turn.",
+)
 @at_option
 @click.option("--json", "as_json", is_flag=True, help="One JSON object a turn.")
 @click.option(
@@ -145,6 +153,7 @@ def chat(at: Point | None, now: datetime | None, language: str | None, demo: boo
 @demo_option
 def ask(
     turns: tuple[str, ...],
+    recording: Path | None,
     at: Point | None,
     as_json: bool,
     map_file: Path | None,
@@ -153,18 +162,29 @@ def ask(
     demo: bool,
 ) -> None:
     """One fresh conversation; each TEXT is a turn. Leaves no user data behind."""
+    from bot.settings import load_settings
     from bot.terminal import render, save_picture
+    from data.speech.models import checked
+
+    if not (turns or recording):
+        raise click.UsageError("Give some TEXT, or --voice FILE.")
+    if recording:
+        checked(load_settings().speech_model)
+
+    def show(number: int, said: str, reply: "Reply") -> None:
+        if as_json:
+            print_json(reply.as_json())
+        else:
+            has_several = len(turns) + bool(recording) > 1
+            click.echo("\n" * bool(number) + (f"> {said}\n" if has_several else "") + render(reply))
 
     async def converse() -> None:
         async with _terminal(at, now, language, demo=demo, remember=False) as terminal:
             for number, text in enumerate(turns):
                 reply = await terminal.say(text.encode(errors="surrogateescape").decode(errors="replace"))
-                if as_json:
-                    print_json(reply.as_json())
-                else:
-                    click.echo(
-                        "\n" * bool(number) + (f"> {text}\n" if len(turns) > 1 else "") + render(reply)
-                    )
+                show(number, text, reply)
+            if recording:
+                show(len(turns), recording.name, await terminal.play(recording))
             if map_file:
                 picture = (await terminal.say("/map")).picture
                 if picture is None:

@@ -13,11 +13,15 @@ def save_place(turn: Turn, name: SavedPlace) -> Outcome:
     if position is None:
         turn.session.awaiting = AwaitsPlaceToSave(save_as=name)
         return AskLocation()
+    if name in turn.profile.places:
+        turn.about_to_lose(name)
     turn.profile.places[name] = Spot(lat=position.lat, lng=position.lng)
     return PlaceSaved(name, age_s=turn.now - (position.at or turn.now))
 
 
 def use_units(turn: Turn, units: Units) -> Outcome:
+    if turn.profile.units not in (None, units):
+        turn.about_to_lose("units")
     turn.profile.units = units
     return Told.USING_MILES if units == "miles" else Told.USING_KM
 

@@ -156,6 +156,13 @@ class Say:
 
 
 @dataclass(frozen=True)
+class Confirm:
+    """A button that says that a voice note was rightly heard."""
+
+    text: str
+
+
+@dataclass(frozen=True)
 class AskUnsupported:
     what: Unsupported
     search: Slots | None  # what can be looked for instead
@@ -209,6 +216,7 @@ Act = (
     | SavePlace
     | Greet
     | Say
+    | Confirm
     | AskUnsupported
     | Nothing
     | Simple

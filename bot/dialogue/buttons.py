@@ -9,6 +9,7 @@ from bot.dialogue.acts import (
     Act,
     AskWait,
     CentreOn,
+    Confirm,
     EatWhileCharging,
     Move,
     Refine,
@@ -38,12 +39,6 @@ _SIMPLE = {
 _VERBS = {act: verb for verb, act in _SIMPLE.items()}
 
 
-def _without_a_position(query: Query) -> Query:
-    """Only a card's own centre is erased in time and by /forget, so no person's position may lie deeper."""
-    is_personal = query.centre is not None and query.centre.at is not None
-    return query.storable().changed(centre=None) if is_personal else query.storable()
-
-
 def stored(act: Act) -> tuple[str, Any]:
     match act:
         case Refine(wants_verdict=True):
@@ -56,10 +51,12 @@ def stored(act: Act) -> tuple[str, Any]:
             return "page", offset
         case Say(text):
             return "say", text
+        case Confirm(text):
+            return "confirm", text
         case ShowPlace(place, None):
             return "detail", place
         case ShowPlace(place, Query() as query):
-            return "station", (place, _without_a_position(query).model_dump(exclude_defaults=True))
+            return "station", (place, query.without_a_position().model_dump(exclude_defaults=True))
         case EatWhileCharging(place):
             return "eat", place
         case Watch(place):
@@ -92,6 +89,8 @@ def restored(verb: str, argument: Any) -> Act:
             return ShowPage(offset)
         case "say", text:
             return Say(text)
+        case "confirm", text:
+            return Confirm(text)
         case "detail", key:
             return ShowPlace(_key(key))
         case "station", (key, query):

@@ -43,7 +43,10 @@ def learn_car(turn: Turn, stated: Slots, *, own_car: bool) -> Slots:
         figures["ac_kw" if facts.car_max_kw <= MOST_AC_KW else "dc_kw"] = facts.car_max_kw
     known = {name: value for name, value in figures.items() if value}
     if named or (known and not facts.car):
-        turn.car = (named or turn.car).model_copy(update=known)
+        car = (named or turn.car).model_copy(update=known)
+        if any(getattr(car, name) != fact for name, fact in turn.car if fact is not None):
+            turn.about_to_lose("car")
+        turn.car = car
         turn.notes.append(CarRemembered(turn.car))
     return stated.without(*CAR_FACTS, *(["plug"] if plug else []))
 

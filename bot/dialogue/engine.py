@@ -48,6 +48,15 @@ async def _simple(turn: Turn, act: Simple) -> Outcome:
             assert_never(act)
 
 
+async def _confirmed(turn: Turn, text: str) -> Outcome:
+    """Only while it is the question in hand: "save this as home" meant the place where it was said."""
+    spoken = turn.session.spoken
+    if spoken and spoken.awaits_yes and spoken.text == text:
+        return await carry_out(turn, acts.Say(text))
+    turn.leave_no_trace = True
+    return Told.BUTTON_EXPIRED
+
+
 async def carry_out(turn: Turn, act: Act) -> Outcome:
     """The outcome of an act. The turn is left holding the new state, and the notes."""
     match act:
@@ -93,6 +102,8 @@ async def carry_out(turn: Turn, act: Act) -> Outcome:
             return Greeting(occasion)
         case acts.Say(text):
             return await carry_out(turn, await understand(turn, text))
+        case acts.Confirm(text):
+            return await _confirmed(turn, text)
         case acts.AskUnsupported(what, search):
             return CannotDo(what, search)
         case acts.Nothing(told):

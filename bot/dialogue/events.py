@@ -2,12 +2,13 @@
 
 from dataclasses import dataclass
 
+from data.speech.messages import Unheard
 from data.sphere import Point
 
 
 @dataclass(frozen=True)
 class Event:
-    """One of `text` (a sentence or a /command), `position` and `button`."""
+    """One of `text` (a sentence or a /command), `position`, `button`, and `spoken` or `unheard`."""
 
     user: int
     chat: int
@@ -25,6 +26,8 @@ class Event:
     topic: int | None = None
     user_name: str | None = None  # None for one who writes in a chat's name
     inbox_number: int | None = None  # under which the message waits until it is answered
+    spoken: tuple[str, ...] = ()  # the wordings of a voice note, the likeliest first; `text` is its caption
+    unheard: Unheard | None = None
 
     @property
     def card(self) -> str | None:

@@ -45,6 +45,16 @@ class Unparsed:
 
 
 @dataclass(frozen=True)
+class Heard:
+    text: str
+
+
+@dataclass(frozen=True)
+class Corrected:
+    text: str
+
+
+@dataclass(frozen=True)
 class Respelt:
     typed: str
     taken: str
@@ -175,6 +185,8 @@ class MealPlan:
 Note = (
     Remark
     | Unparsed
+    | Heard
+    | Corrected
     | Respelt
     | Unmatched
     | NotApplied

@@ -5,7 +5,18 @@ from datetime import datetime
 from enum import StrEnum, auto
 from typing import TYPE_CHECKING, Literal, NamedTuple
 
-from bot.dialogue.state import Car, Fact, Profile, Query, Question, SavedPlace, Session, Spot, StateOfCharge
+from bot.dialogue.state import (
+    Car,
+    Fact,
+    Loss,
+    Profile,
+    Query,
+    Question,
+    SavedPlace,
+    Session,
+    Spot,
+    StateOfCharge,
+)
 from bot.language.meanings import Unsupported
 from bot.query.kinds import Sort
 from bot.query.slots import Slots
@@ -57,6 +68,7 @@ class Told(StrEnum):
     FORGOTTEN_BUT_FOR_THE_LOG = auto()
     DATA_KEPT = auto()
     EDITED_COMMAND = auto()
+    WHICH_PART_MISHEARD = auto()
 
 
 class RoughAnswer(NamedTuple):
@@ -343,6 +355,12 @@ class CannotDo:
     search: Slots | None
 
 
+@dataclass(frozen=True)
+class ConfirmFirst:
+    loss: Loss
+    text: str  # that was heard
+
+
 Outcome = (
     Told
     | Listed
@@ -374,4 +392,5 @@ Outcome = (
     | Greeting
     | Privacy
     | CannotDo
+    | ConfirmFirst
 )

@@ -125,6 +125,8 @@ def never_mind(turn: Turn) -> Outcome:
 
 def start_over(turn: Turn) -> Outcome:
     session = turn.session
+    if session.query or session.range:
+        turn.about_to_lose("search")
     session.query = session.chosen = session.awaiting = session.asked = session.range = None
     session.shown, session.asked_cuisine = [], False
     return Told.STARTED_OVER

@@ -22,6 +22,7 @@ from tools.travel import METRES_PER_MINUTE, Mode
 SavedPlace = Literal["home", "work"]
 Fact = Literal["need_kwh", "battery_kwh", "soc_now", "soc_target", "range_km"]
 Units = Literal["km", "miles"]
+Loss = Literal["car", "home", "work", "units", "watches", "search"]  # what words can erase or overwrite
 _MINUTES_OFFERED = (2, 5, 10, 15, 20, 30, 45, 60)
 _TIME_KEPT = timedelta(hours=1)
 
@@ -132,6 +133,11 @@ class Query(Wishes, Stored):
         spots = {"centre": self.centre, "destination": self.destination}
         return self.changed(**{name: None for name, spot in spots.items() if spot and spot.transient})
 
+    def without_a_position(self) -> Self:
+        """For a copy: only the own centre of a card or a session is erased in time, and by /forget."""
+        is_personal = self.centre is not None and self.centre.at is not None
+        return self.storable().changed(centre=None) if is_personal else self.storable()
+
 
 class Question(Stored):
     """What is asked of some places."""
@@ -213,6 +219,28 @@ class Asked(Stored):
     landmark: str | None = None
 
 
+class Before(Stored):
+    """How things stood before a voice note."""
+
+    query: Query
+    shown: list[Key] = []
+    chosen: Key | None = None
+    asked: Asked | None = None
+    awaiting: Annotated[Pending | None, Field(union_mode="left_to_right")] = None
+    soc: StateOfCharge | None = None
+    range: RangeLeft | None = None
+    car: Car | None = None
+
+
+class Spoken(Stored):
+    """The words of the last voice note, while a correction or a yes may follow."""
+
+    text: str
+    at: float
+    before: Before
+    awaits_yes: bool = False
+
+
 class Session(Stored):
     """One person in one chat; it expires."""
 
@@ -229,6 +257,7 @@ class Session(Stored):
     dismissed: bool = False  # the search, by "never mind"; naming what is wanted then starts a new one
     asked_to_forget: bool = False  # the last reply asked whether to
     heard: dict[int, int] = {}  # the checksums of the last messages, by their numbers
+    spoken: Spoken | None = None
 
     @field_validator("awaiting", mode="before")
     @classmethod

@@ -5,7 +5,7 @@ from typing import Any
 
 from bot.dialogue.events import Event
 from bot.dialogue.notes import Note
-from bot.dialogue.state import Car, Profile, Query, Session, Units
+from bot.dialogue.state import Car, Loss, Profile, Query, Session, Units
 from bot.language.script import Language, language_of_tag
 from bot.query.slots import SLOTS, Wishes
 from data.features import TESLA_ONLY
@@ -16,6 +16,13 @@ from tools.context import Tools
 from tools.schemas import Charge
 
 CHARGE_KEPT_S = 3600  # as a percentage or as a range
+SPOKEN_KEPT_S = 600
+
+
+class NeedsConsent(Exception):
+    def __init__(self, loss: Loss) -> None:
+        super().__init__(loss)
+        self.loss = loss
 
 
 @dataclass(frozen=True)
@@ -42,6 +49,12 @@ class Turn:
     leave_no_trace: bool = False
     units_asked: Units | None = None  # for this reply alone: "how far is it in km?"
     anothers_car_left: bool = False  # in a group, the list that is gone on with was for its author's car
+    may_be_misheard: bool = False
+
+    def about_to_lose(self, loss: Loss) -> None:
+        """Call it before erasing or overwriting. For words from a voice note, it ends the work."""
+        if self.may_be_misheard:
+            raise NeedsConsent(loss)
 
     @property
     def language(self) -> Language:

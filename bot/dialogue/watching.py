@@ -118,6 +118,8 @@ async def list_watches(turn: Turn) -> Outcome:
 
 async def unwatch(turn: Turn, key: Key | None) -> Outcome:
     ending = [one for one in await _watches_here(turn, claimed_too=True) if key in (None, one.key)]
+    if ending:
+        turn.about_to_lose("watches")
     for one in ending:
         await turn.users.write(watches.drop, one)
     return WatchesEnded(ending)

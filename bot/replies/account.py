@@ -1,7 +1,7 @@
 """The car, and what is held about a person, in words."""
 
-from bot.dialogue.acts import Simple
-from bot.dialogue.outcomes import CarShown, Holdings
+from bot.dialogue.acts import Confirm, Simple
+from bot.dialogue.outcomes import CarShown, ConfirmFirst, Holdings
 from bot.dialogue.state import Car, Spot, StateOfCharge
 from bot.dialogue.turn import CHARGE_KEPT_S
 from bot.replies.catalogue import Words
@@ -32,6 +32,14 @@ def forgetting_buttons(words: Words) -> list[Button]:
     ]
 
 
+def confirming(words: Words, asked: ConfirmFirst) -> Reply:
+    buttons = [
+        Button(words("button_confirm"), act=Confirm(asked.text)),
+        Button(words("button_cancel"), act=Simple.KEEP_DATA),
+    ]
+    return Reply([words(f"loses_{asked.loss}"), words("confirm_heard")], [buttons], act="question")
+
+
 def _degrees(spot: Spot) -> str:
     return f"{spot.lat:.4f}, {spot.lng:.4f}"
 
@@ -47,6 +55,8 @@ def _held_lines(scene: Scene, held: Holdings) -> list[str]:
         lines.append(words("range_left", range=words.distance(session.range.km * 1000)))
     if held.searches:
         lines.append(words("held_searches", count=held.searches))
+    if session.spoken:
+        lines.append(words("held_spoken"))
     if held.watches:
         lines.append(words("held_watches", count=held.watches))
     if profile.language:

@@ -58,6 +58,10 @@ def note_line(words: Words, note: Note) -> str:
             return words(note, most=MOST_ROUTED)
         case notes.Unparsed(stretches):
             return words("unparsed", list=_stretches(words, stretches))
+        case notes.Heard(text):
+            return words("heard", text=text)
+        case notes.Corrected(text):
+            return words("corrected", text=text)
         case notes.Respelt(typed, taken):
             return words("respelt", typed=_quoted(words, typed), taken=_quoted(words, taken))
         case notes.Unmatched():

@@ -4,7 +4,7 @@ from typing import assert_never
 
 from bot.dialogue import acts, outcomes
 from bot.dialogue.buttons import going_to
-from bot.dialogue.notes import DatumCorrected, Note
+from bot.dialogue.notes import Corrected, DatumCorrected, Heard, Note
 from bot.dialogue.outcomes import Outcome, Told
 from bot.dialogue.watching import MAX_WATCHES
 from bot.language.parser import MAX_LENGTH
@@ -15,10 +15,12 @@ from bot.replies.notes import note_line
 from bot.replies.reading import value_label
 from bot.replies.reply import Button, Reply, ReplyAct
 from bot.replies.scene import Scene
+from data.speech.messages import LONGEST_NOTE_S, Unheard
 
 _ANSWERS = (
     outcomes.Answered | outcomes.Ranked | outcomes.Picked | outcomes.WayToLandmark | outcomes.NoSuchShop
 )
+_OPENINGS = Heard | Corrected
 # Any other is "done".
 _ACTS: dict[Told, ReplyAct] = {
     Told.NOT_UNDERSTOOD: "not_understood",
@@ -37,6 +39,7 @@ _ACTS: dict[Told, ReplyAct] = {
     Told.EDITED_COMMAND: "cannot",
     Told.SURE_TO_FORGET: "question",
     Told.SURE_TO_FORGET_TYPED: "question",
+    Told.WHICH_PART_MISHEARD: "question",
     Told.WHERE_TO: "question",
     Told.WHICH_OTHER: "question",
     Told.NO_LIST_YET: "question",
@@ -138,22 +141,32 @@ def _reply(scene: Scene, outcome: Outcome, rows_taken: int) -> Reply:
             return waiting.watches_ended(words, ended)
         case outcomes.WaitTold():
             return waiting.wait(scene, outcome)
+        case outcomes.ConfirmFirst():
+            return account.confirming(words, outcome)
         case outcomes.CannotDo():
             return _cannot(words, outcome)
         case _:
             assert_never(outcome)
 
 
+def unheard(words: Words, why: Unheard) -> Reply:
+    line = words(why, seconds=LONGEST_NOTE_S)
+    act: ReplyAct = "not_understood" if why is Unheard.NO_SPEECH else "cannot"
+    return Reply([line], act=act, language=words.language, heard="")
+
+
 def render(scene: Scene, outcome: Outcome, notes: list[Note]) -> Reply:
-    """The notes on how the question was taken come first, except that an answer leads with itself."""
+    """What was heard comes first. The other notes follow it, except that an answer leads with itself."""
     words = scene.words
-    noted = list(dict.fromkeys(note_line(words, note) for note in notes))
-    demo = [words("demo")] if scene.options.demo else []
-    reply = _reply(scene, outcome, rows_taken=height(demo + noted))
+    opening = [note_line(words, note) for note in notes if isinstance(note, _OPENINGS)]
+    opening += [words("demo")] if scene.options.demo else []
+    noted = list(dict.fromkeys(note_line(words, note) for note in notes if not isinstance(note, _OPENINGS)))
+    reply = _reply(scene, outcome, rows_taken=height(opening + noted))
     if isinstance(outcome, _ANSWERS):
-        reply.lines = [*demo, *reply.lines, *noted]
+        reply.lines = [*opening, *reply.lines, *noted]
     elif not reply.notice:
-        reply.lines = [*demo, *noted, *reply.lines]
+        reply.lines = [*opening, *noted, *reply.lines]
+    reply.heard = next((note.text for note in notes if isinstance(note, Heard)), None)
     for note in notes:
         if isinstance(note, DatumCorrected):
             reply.buttons.append([Button(words("button_undo_datum"), act=going_to(note.before))])

@@ -52,6 +52,7 @@ class Reply:
     unparsed: list[str] = field(default_factory=list)
     total: int | None = None
     items: list[Found] = field(default_factory=list)
+    heard: str | None = None  # of a voice note; empty where it gave no words
 
     @property
     def text(self) -> str:
@@ -67,7 +68,7 @@ class Reply:
             "act": self.act,
             "language": self.language,
             "unparsed": self.unparsed,
-        }
+        } | ({} if self.heard is None else {"heard": self.heard})
 
 
 def _item_json(item: Found) -> dict[str, Any]:

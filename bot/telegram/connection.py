@@ -1,10 +1,10 @@
 """python-telegram-bot's link to the Bot API."""
 
 import asyncio
+import math
 from collections.abc import AsyncIterator, Iterator
 from contextlib import asynccontextmanager, contextmanager
-from pathlib import Path
-from typing import Any
+from typing import Any, BinaryIO
 from urllib.parse import urlsplit
 
 import aiohttp
@@ -99,14 +99,16 @@ class Transport(BaseRequest):
                     raise NetworkError("the proxy answered HTTP 407")
                 return reply.status, await reply.read()
 
-    async def download(self, url: str, path: Path) -> None:
-        """The library's own download holds the whole file in memory."""
+    async def download(self, url: str, file: BinaryIO, enough_bytes: float = math.inf) -> None:
+        """The library's own download holds the whole file in memory, whatever its size."""
         assert self._session
         timeout = _timeout(6 * TIMEOUT_S)
-        with _without_urls(), path.open("wb") as file:
+        with _without_urls():
             async with self._session.get(url, timeout=timeout, raise_for_status=True) as reply:
                 async for chunk in reply.content.iter_chunked(1 << 16):
                     file.write(chunk)
+                    if file.tell() >= enough_bytes:
+                        return
 
 
 def make_bot(settings: Settings, transport: Transport, pacer: Pacer | None = None) -> Bot:

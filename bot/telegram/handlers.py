@@ -49,6 +49,12 @@ def _article(number: int, offer: Offer) -> InlineQueryResultArticle:
     )
 
 
+async def show_typing(update: Update) -> None:
+    with suppress(TelegramError):
+        if update.effective_chat:
+            await update.effective_chat.send_action(ChatAction.TYPING, topic_of(update))
+
+
 class Handlers:
     def __init__(self, conversation: Conversation) -> None:
         self.conversation = conversation
@@ -59,17 +65,10 @@ class Handlers:
             return await self.conversation.words(event_of(update))
         return words_for(event_of(update).language_code)
 
-    async def _show_typing(self, update: Update) -> None:
-        with suppress(TelegramError):
-            if update.effective_chat:
-                await update.effective_chat.send_action(ChatAction.TYPING, topic_of(update))
-
     def typing_soon(self, update: Update, context: Context) -> asyncio.TimerHandle:
         """Cancel the handle when the work is done."""
         loop = asyncio.get_running_loop()
-        return loop.call_later(
-            _TYPING_AFTER_S, lambda: context.application.create_task(self._show_typing(update))
-        )
+        return loop.call_later(_TYPING_AFTER_S, lambda: context.application.create_task(show_typing(update)))
 
     async def converse(self, update: Update, context: Context) -> None:
         event = replace(event_of(update), inbox_number=INBOX_NUMBER.get())
@@ -88,9 +87,8 @@ class Handlers:
             await deliver(update, reply, words_for(reply.language))
 
     async def not_text(self, update: Update, context: Context) -> None:
-        message, words = update.effective_message, await self.words(update)
-        spoken = message and (message.voice or message.audio or message.video_note)
-        await deliver(update, Reply([words("no_voice" if spoken else "only_text")]), words)
+        words = await self.words(update)
+        await deliver(update, Reply([words("only_text")]), words)
 
     async def upgraded(self, update: Update, context: Context) -> None:
         """A group has become a supergroup. Both chats are told so."""

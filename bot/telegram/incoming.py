@@ -3,12 +3,13 @@
 import re
 from dataclasses import replace
 
-from telegram import Message, Update
+from telegram import Audio, Message, Update, VideoNote, Voice
 from telegram.constants import ChatType
 
 from bot.dialogue.events import Event
 from data.sphere import Point
 
+Recording = Voice | Audio | VideoNote
 _BARE_COMMAND = re.compile(r"/\w+(?:\s|$)")  # addressed to no bot by name
 
 
@@ -34,6 +35,11 @@ def is_live_move(update: Update) -> bool:
     """A location that is not being shared live is only "edited" by a reaction to it."""
     location = update.edited_message.location if update.edited_message else None
     return bool(location and location.live_period)
+
+
+def recording_in(update: Update) -> Recording | None:
+    message = update.message
+    return (message.voice or message.audio or message.video_note) if message else None
 
 
 def sender_of(update: Update) -> int:
@@ -104,3 +110,10 @@ def event_of(update: Update) -> Event:
             text = text.split()[0]
         return replace(event, text=text, replies_to=_button_replied_to(message))
     return event
+
+
+def note_event_of(update: Update) -> Event:
+    message = update.message
+    assert message
+    caption = without_mention(message, message.caption or "")
+    return replace(event_of(update), text=caption or None, replies_to=_button_replied_to(message))

@@ -45,9 +45,9 @@ class Arrival(NamedTuple):
 
 
 class Intake:
-    def __init__(self, app: App, conversation: Conversation) -> None:
+    def __init__(self, app: App, conversation: Conversation, queues: Queues) -> None:
         self._app, self._conversation, self._users = app, conversation, conversation.users
-        self._queues, self._flood = Queues(), FloodGuard()
+        self._queues, self._flood = queues, FloodGuard()
         self._tasks: set[asyncio.Task[None]] = set()
         self._unkept: list[Arrival] = []
         self._keeping = asyncio.Lock()

@@ -3,19 +3,21 @@
 import asyncio
 from collections import Counter
 from contextlib import suppress
+from typing import Literal
 from weakref import WeakValueDictionary
 
 from telegram import Update
 from telegram.error import TelegramError
 
 from bot.replies.catalogue import words_for
-from bot.telegram.incoming import event_of, is_live_move, sender_of
+from bot.telegram.incoming import event_of, is_live_move, recording_in, sender_of
 from bot.telegram.outgoing import tell
 from bot.telegram.pacing import Allowance
 
 FLOOD_BURST = 25
 MAX_BACKLOG = 300
 _QUIET_AFTER_NOTICE_S = 60
+_Lane = Literal["messages", "inline", "notes"]
 
 
 def _chat_of(update: Update) -> int:
@@ -26,15 +28,20 @@ class Queues:
     """The updates in hand."""
 
     def __init__(self) -> None:
-        self._locks: WeakValueDictionary[tuple[int, bool], asyncio.Lock] = WeakValueDictionary()
+        self._locks: WeakValueDictionary[tuple[int, _Lane], asyncio.Lock] = WeakValueDictionary()
         self._by_chat: Counter[int] = Counter()
         self._backlog = 0  # one slow chat counts for a burst at most, so that it holds no other up
         self._has_room = asyncio.Event()
         self._has_room.set()
 
     def turn_of(self, update: Update) -> asyncio.Lock:
-        # Inline queries come a keystroke at a time, and must not wait for messages.
-        return self._locks.setdefault((sender_of(update), update.inline_query is not None), asyncio.Lock())
+        """Inline queries come a keystroke at a time, and notes are slow: each sort waits only for its own."""
+        lane: _Lane = "inline" if update.inline_query else "notes" if recording_in(update) else "messages"
+        return self._locks.setdefault((sender_of(update), lane), asyncio.Lock())
+
+    def turn_among_messages(self, update: Update) -> asyncio.Lock:
+        """For a note that has been heard."""
+        return self._locks.setdefault((sender_of(update), "messages"), asyncio.Lock())
 
     def is_full_for(self, update: Update) -> bool:
         return self._by_chat[_chat_of(update)] >= MAX_BACKLOG

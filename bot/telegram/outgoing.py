@@ -78,6 +78,9 @@ async def deliver(update: Update, reply: Reply, words: Words) -> None:
     if chat is None or (reply.notice and pressed):
         return
     if reply.poll:
+        if reply.heard:  # a poll has no room for it
+            heard, entities = body(reply.lines[:1])
+            await _send_text(chat, heard, {"entities": entities} | NO_PREVIEW | _placing(update, chat))
         await _send_poll(chat, reply.lines[-1], reply.poll, words, _placing(update, chat))
         return
     if reply.picture:

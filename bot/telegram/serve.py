@@ -15,6 +15,7 @@ from telegram.ext import Application, CallbackQueryHandler, InlineQueryHandler, 
 
 from bot.dialogue.commands import COMMANDS
 from bot.feeds import configured_feeds
+from bot.language.homophones import load_sounds
 from bot.language.lexicon import lexicon
 from bot.logs import log
 from bot.replies.catalogue import words_for
@@ -25,10 +26,12 @@ from bot.telegram.alerts import Alerts
 from bot.telegram.connection import REFUSED, App, Bot, Transport, explained, make_bot
 from bot.telegram.handlers import Handlers
 from bot.telegram.intake import Intake
+from bot.telegram.ordering import Queues
 from bot.telegram.pacing import Pacer
 from bot.telegram.polling import UPDATES, Poller
 from bot.telegram.preview import BUTTON
 from bot.telegram.routes import Routes
+from bot.telegram.voice import VoiceNotes
 from bot.wiring import advice_if_empty, open_dialogue
 from data.errors import NearbyError
 from data.feeds.http import Http, Patience
@@ -38,7 +41,7 @@ from data.store.backup import refuse_emptied, sole_use
 _SWITCH_S = 0.0005
 
 
-def _build(bot: Bot, handlers: Handlers, admin: Admin) -> App:
+def _build(bot: Bot, handlers: Handlers, admin: Admin, notes: VoiceNotes) -> App:
     app = Application.builder().bot(bot).updater(None).job_queue(None).build()
     importing = r"^/import(@\w+)?(\s|$)"
     new = filters.UpdateType.MESSAGE  # an edit runs no command
@@ -47,6 +50,7 @@ def _build(bot: Bot, handlers: Handlers, admin: Admin) -> App:
             MessageHandler(new & (filters.Regex(importing) | filters.CaptionRegex(importing)), admin.upload),
             MessageHandler(new & filters.Regex(r"^/status(@\w+)?$"), admin.status),
             MessageHandler(filters.TEXT | filters.LOCATION | filters.VENUE, handlers.converse),
+            MessageHandler(new & (filters.VOICE | filters.AUDIO | filters.VIDEO_NOTE), notes.answer),
             MessageHandler(new & filters.ATTACHMENT, handlers.not_text),
             MessageHandler(new & filters.StatusUpdate.MIGRATE, handlers.upgraded),
             CallbackQueryHandler(admin.button, BUTTON),
@@ -68,6 +72,15 @@ async def _set_menus(bot: Bot) -> None:
             )
     except TelegramError as error:
         log.warning("The command menu was not set (%s)", type(error).__name__)
+
+
+def _prepare_for_voice(settings: Settings) -> None:
+    if model := settings.speech_model:
+        load_sounds()
+        try:
+            model.check()
+        except NearbyError as error:
+            log.warning("Voice notes are refused for now. %s", error)
 
 
 async def _run_until(work: list[Coroutine[Any, Any, None]], *endings: asyncio.Event) -> None:
@@ -94,9 +107,9 @@ async def serve(settings: Settings, *, demo: bool = False) -> None:
             open_dialogue(settings, demo=demo, can_alert=True, asks_before_forgetting=True)
         )
         handlers, http = Handlers(conversation), Http(Patience(), settings.contact)
-        admin = Admin(settings, handlers, transport)
-        app = _build(bot, handlers, admin)
-        intake, alerts = Intake(app, conversation), Alerts(conversation, bot, pacer)
+        admin, queues = Admin(settings, handlers, transport), Queues()
+        app = _build(bot, handlers, admin, VoiceNotes(conversation, transport, queues))
+        intake, alerts = Intake(app, conversation, queues), Alerts(conversation, bot, pacer)
         poller = Poller(bot, intake)
         stack.push_async_callback(http.close)
         stack.push_async_callback(transport.shutdown)
@@ -105,6 +118,7 @@ async def serve(settings: Settings, *, demo: bool = False) -> None:
             await Routes(settings, conversation, intake).listen(stack, feeds)
             await _set_menus(bot)
             lexicon()
+            _prepare_for_voice(settings)
             sys.setswitchinterval(_SWITCH_S)
             gc.freeze()  # what is loaded by now stays, so the collector need not walk it again and again
             await app.start()

@@ -314,6 +314,16 @@ class Person:
         described = {"file_id": file_id, "file_unique_id": "u", "file_name": name, "file_size": len(content)}
         return await self.say(document=described | document, caption=caption)
 
+    def send_note(self, recording, sort="voice", seconds=3, **content):
+        file_id = f"note{self.api.next_id()}"
+        self.api.files[file_id] = recording
+        described = {"file_id": file_id, "file_unique_id": "u", "duration": seconds, "length": 240}
+        self.send(**{sort: described}, **content)
+
+    async def speak(self, recording, **how):
+        self.send_note(recording, **how)
+        return await self.hear(60)
+
     async def tap(self, sent, data):
         """The answer to the callback query itself."""
         id_ = str(self.api.next_id())

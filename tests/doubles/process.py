@@ -24,13 +24,13 @@ def environment(folder, **settings):
     return inherited | {"NEARBY_DATA_DIR": str(folder)} | settings
 
 
-def engines_of(parent):
+def engines_of(parent, module="data.maps.engine"):
     children = (
         pid
         for task in Path(f"/proc/{parent}/task").iterdir()
         for pid in (task / "children").read_text().split()
     )
-    return [int(pid) for pid in children if b"data.maps.engine" in Path(f"/proc/{pid}/cmdline").read_bytes()]
+    return [int(pid) for pid in children if module.encode() in Path(f"/proc/{pid}/cmdline").read_bytes()]
 
 
 class Command:
