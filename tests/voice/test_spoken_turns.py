@@ -3,7 +3,9 @@
 import pytest
 
 from bot.dialogue.events import Event
+from data.model import Status
 from data.sphere import Point
+from data.store import status
 from tests.conftest import Talk
 
 
@@ -129,6 +131,7 @@ async def test_spoken_words_erase_nothing_without_a_yes(talk, setting_up, words,
 
 async def test_alerts_are_cancelled_only_after_a_yes(open_talk, store):
     store.load_examples()
+    store.run(status.report, [(("chargers", "c2"), Status(0))], store.clock())
     talk = Speech((await open_talk()).dialogue)
     await talk.at()
     await talk("5公里内的慢充")

@@ -72,6 +72,9 @@ def test_right_words_seldom_change_their_meaning():
         ("breakfast at 7:50 tomorrow", "7:15", "breakfast at 7:15 tomorrow"),
         ("cheap Roman open late", "I said ramen!", "cheap ramen open late"),
         ("last chargers with toilets", "no, fast", "fast chargers with toilets"),
+        ("特来电的快充", "特来电，不是特来点", "特来电的快充"),
+        ("晚上4点还营业的烧烤", "晚上十点", "晚上十点还营业的烧烤"),
+        ("3公里内的火锅", "不对，第二家", None),
         ("今晚6点吃杭帮菜", "不对，明天七点", None),
         ("100千瓦的快充", "不是100，是150千瓦的慢充", None),
         ("sushi within 2 km", "no pork", None),
@@ -102,7 +105,8 @@ texts = st.lists(st.sampled_from(PIECES), max_size=8).map("".join)
 def test_any_words_are_mended_in_place_or_left(heard, message):
     assert len(mended([heard], Context(), [message], [])) == len(heard)
     with suppress(WhichPart):
-        assert corrected(heard, message) != heard
+        meant = corrected(heard, message)
+        assert meant is None or len(meant) <= len(heard) + 2 * len(message)
 
 
 def test_only_a_whole_yes_is_one():

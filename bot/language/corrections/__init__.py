@@ -13,11 +13,12 @@ __all__ = ["WhichPart", "corrected"]
 _LONGEST_CORRECTION = 80
 
 
-def _goes_on(correction: Correction) -> bool:
-    """Whether it asks, orders or allows something more, as 哦，火锅也行 does."""
+def _goes_on(heard: str, correction: Correction) -> bool:
+    """Whether it asks, orders, picks or allows something more, as 哦，火锅也行 does."""
     reading = analyse(correction.right).reading
     adds = Mark.ALSO in reading.marks or reading.has(Form.ANYHOW, Form.TOO)
-    return correction.wrong is None and bool(adds or reading.is_a_question or reading.command)
+    picks = reading.picks and not analyse(heard).reading.picks
+    return correction.wrong is None and bool(adds or picks or reading.is_a_question or reading.command)
 
 
 def _swap(heard: str, correction: Correction) -> Swap | None:
@@ -36,9 +37,9 @@ def corrected(heard: str, message: str, *, must_be_announced: bool = False) -> s
     if not corrections and is_no(message):
         raise WhichPart
     for correction in corrections:
-        is_ruled_out = _goes_on(correction) or (must_be_announced and not correction.is_announced)
+        is_ruled_out = _goes_on(heard, correction) or (must_be_announced and not correction.is_announced)
         swap = None if is_ruled_out else _swap(text, correction)
         if swap is None:
             return None
         text = swap.made_in(text)
-    return None if text == heard else text
+    return text if corrections else None

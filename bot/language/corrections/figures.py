@@ -77,16 +77,22 @@ def _is_of_a_kind(old: Quantity, new: Quantity) -> bool:
     return None in (old.unit, new.unit) or old.unit == new.unit
 
 
-def _needs_the_sentence(correction: Correction) -> bool:
-    """走路十分钟 is an ordinary follow-up, unless it is said to be a correction."""
-    is_alone = len(tokens_of(correction.right)) == 1
-    return correction.is_announced or is_alone or bool(analyse(correction.right).reading.unparsed)
+def _new_words(heard: str, right: str) -> list[Token]:
+    others = (one for one in tokens_of(right) if not one.quantity)
+    return [one for one in others if right[one.start : one.end] not in fold(heard)]
+
+
+def _is_a_follow_up(heard: str, correction: Correction) -> bool:
+    """It is not announced, has words of its own, and is understood alone, as 那五公里呢 is."""
+    right = correction.right
+    return (
+        not correction.is_announced and bool(_new_words(heard, right)) and not analyse(right).reading.unparsed
+    )
 
 
 def _says_more(heard: str, right: str) -> bool:
     """Than the figure and its role: the 明天 of 明天七点 would be lost."""
-    others = (one for one in tokens_of(right) if not (one.quantity or one.has(QUIET)))
-    new = [one for one in others if right[one.start : one.end] not in fold(heard)]
+    new = [one for one in _new_words(heard, right) if not one.has(QUIET)]
     return bool(new) and (not slots_of(right) or any(Tag.UNKNOWN in one.tags for one in new))
 
 
@@ -104,7 +110,7 @@ def figure_swap(heard: str, correction: Correction) -> Swap | None:
     right = correction.right
     new, *more = figures_in(right)
     has_several = any(one.token is not new.token for one in more)
-    if has_several or _says_more(heard, right) or not _needs_the_sentence(correction):
+    if has_several or _says_more(heard, right) or _is_a_follow_up(heard, correction):
         return None
     figures = [old for old in figures_in(heard) if _is_of_a_kind(old.quantity, new.quantity)]
     role = slots_of(right)

@@ -38,9 +38,13 @@ def _by_likeness(heard: str, swaps: list[Swap], sought: str) -> list[tuple[float
     return sorted(scored, key=lambda one: (-one[0], one[1].end - one[1].start))
 
 
+def _where(words: str, heard: str) -> re.Match[str] | None:
+    return re.search(rf"(?<![a-z]){re.escape(words)}(?![a-z])", fold(heard))
+
+
 def _in_place_of(heard: str, wrong: str, word: str) -> Swap | None:
-    if found := re.search(rf"(?<![a-z]){re.escape(wrong)}(?![a-z])", fold(heard)):
-        return Swap(found.start(), found.end(), word)
+    if found := _where(wrong, heard) or _where(_point_of(wrong), heard):
+        return Swap(*found.span(), word)
     ranked = _by_likeness(heard, list(_swaps(heard, word)), wrong)
     return next((swap for alike, swap in ranked if alike >= _MUCH_ALIKE), None)
 
@@ -57,10 +61,13 @@ def _has_the_same_role(heard: str, swap: Swap) -> bool:
 
 def word_swap(heard: str, correction: Correction) -> Swap | None:
     word = _point_of(correction.right)
-    if word and correction.wrong:
-        return _in_place_of(heard, _point_of(correction.wrong), word)
-    if word in fold(heard):
+    if not word:
         return None
+    names_what_is_there = correction.wrong and _where(correction.wrong, heard)
+    if not names_what_is_there and (there := _where(word, heard)):
+        return Swap(*there.span(), heard[there.start() : there.end()]) if correction.is_announced else None
+    if correction.wrong:
+        return _in_place_of(heard, correction.wrong, word)
     swaps, unread = _swaps(heard, word), analyse(heard).reading.unparsed
     for alike, swap in _by_likeness(heard, list(swaps), word):
         is_unread = any(heard[swap.start : swap.end] in stretch for stretch in unread)
