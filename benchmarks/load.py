@@ -27,10 +27,11 @@ from tests.doubles.bot_api import BotApi, Person
 from tests.doubles.process import NEARBY, Served, engines_of
 from tests.doubles.server import eventually, serving
 
+ROOT = Path(__file__).parent.parent
 PEOPLE = 1000
 WAVES = 5
-NOTES_AT_ONCE = 10
-NOTE = Path(__file__).parent.parent / "tests/fixtures/notes/hotpot-zh.ogg"
+NOTES = [ROOT / f"tests/fixtures/notes/{name}.ogg" for name in ["hotpot-zh"] * 8 + ["long-zh"] * 2]
+NOTES_AT_ONCE = len(NOTES)
 
 
 def whereabouts(person: Person) -> Point:
@@ -101,8 +102,8 @@ async def typed_ms(typists: Iterator[Person], until: Awaitable[object]) -> list[
 
 
 async def all_speak(speakers: list[Person]) -> None:
-    replies = await asyncio.gather(*(one.speak(NOTE.read_bytes()) for one in speakers))
-    if not all("听到：附近有没有火锅" in reply.text and "按距离" in reply.text for reply in replies):
+    replies = await asyncio.gather(*map(Person.speak, speakers, map(Path.read_bytes, NOTES)))
+    if not all("听到：" in reply.text and "火锅" in reply.text for reply in replies):
         raise RuntimeError("a note was not heard")
 
 

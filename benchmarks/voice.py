@@ -71,14 +71,15 @@ def ours(conversation: Conversation) -> Recognise:
 
 
 def bare(conversation: Conversation, model: str) -> Recognise:
-    """faster-whisper as it comes, with its voice filter on and every core. Its text goes to our parser."""
+    """faster-whisper as it comes, with its voice filter, every core, and the language given."""
     os.environ["ORT_DISABLE_TELEMETRY"] = "1"
     from faster_whisper import WhisperModel
 
     whisper = WhisperModel(model, "cpu", compute_type="int8", cpu_threads=os.cpu_count())
 
     async def recognise(event: Event, note: Path) -> Reply | None:
-        text = "".join(segment.text for segment in whisper.transcribe(str(note), vad_filter=True)[0]).strip()
+        segments, _ = whisper.transcribe(str(note), event.language_code, vad_filter=True)
+        text = "".join(segment.text for segment in segments).strip()
         return await conversation.handle(replace(event, text=text)) if text else None
 
     return recognise

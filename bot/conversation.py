@@ -8,14 +8,13 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from bot.dialogue import buttons, edits, groups, hearing, voice
-from bot.dialogue.acts import Act, Move, Nothing, Simple
+from bot.dialogue.acts import Act, Move, Nothing
 from bot.dialogue.engine import carry_out
 from bot.dialogue.events import Event
 from bot.dialogue.outcomes import Outcome, Told
 from bot.dialogue.sharing import places_to_share
 from bot.dialogue.state import Card, Profile, Query, Session, Spot
 from bot.dialogue.turn import CHARGE_KEPT_S, SPOKEN_KEPT_S, Options, Turn
-from bot.dialogue.understanding import understand
 from bot.logs import log
 from bot.replies.cards import Offer, offer
 from bot.replies.catalogue import Words, words_for
@@ -32,8 +31,6 @@ from data.text import one_line
 from tools.context import Tools
 
 _OF_A_PAGE = ("list", "detail", "answer", "unknown")
-
-_NO_ANSWERS = (Nothing(Told.COURTESY), Nothing(Told.NOT_UNDERSTOOD))
 
 
 class Offers(NamedTuple):
@@ -115,13 +112,6 @@ def _drop_what_has_lapsed(session: Session, now: float, kept_since: float) -> No
         session.query = None
 
 
-async def _answer(turn: Turn, text: str) -> Outcome:
-    act = await understand(turn, text)
-    if turn.session.asked_to_forget and act in _NO_ANSWERS:  # a typed "yes" must not seem to have erased
-        act = Simple.FORGET
-    return await carry_out(turn, act)
-
-
 class Conversation:
     def __init__(
         self, tools: Tools, users: Database, options: Options, recogniser: Recogniser | None = None
@@ -187,12 +177,14 @@ class Conversation:
             outcome: Outcome = Told.EDITED_COMMAND
         elif event.position:
             outcome = await carry_out(turn, Move(_shared_spot(turn, event.position)))
+            if turn.session.spoken and turn.session.spoken.would_lose:  # "here" is now somewhere else
+                turn.session.spoken = None
         elif event.button is not None:
             outcome = await carry_out(turn, await self._act_of_button(turn, card, event.button))
             turn.session.spoken = None  # a correction would now take back what the button did
         else:
             await self._take_up_the_groups_list(turn)
-            outcome = await voice.respond(turn, _answer)
+            outcome = await voice.respond(turn)
         turn.session.asked_to_forget = outcome in (Told.SURE_TO_FORGET, Told.SURE_TO_FORGET_TYPED)
         reply = render(_scene(turn), outcome, turn.notes)
         reply.query, reply.unparsed = turn.slots_in_force(), turn.unparsed
@@ -232,4 +224,5 @@ class Conversation:
         return Offers(found, scene.words, has_position=turn.session.position is not None)
 
     async def expire(self) -> None:
-        await self.users.write(people.expire, self.kept_since(self.tools.clock()))
+        now = self.tools.clock()
+        await self.users.write(people.expire, self.kept_since(now), now - SPOKEN_KEPT_S)

@@ -110,5 +110,6 @@ async def open_dialogue(
         recogniser = None
         if model := settings.speech_model:
             recogniser = stack.enter_context(closing(Recogniser(model, settings.voice_idle_minutes * 60)))
-        options = Options(demo, can_alert, settings.keep_hours, asks_before_forgetting)
+        can_hear = can_alert and model is not None and model.is_ready  # only Telegram has either
+        options = Options(demo, can_alert, settings.keep_hours, asks_before_forgetting, can_hear)
         yield Conversation(tools, users, options, recogniser)

@@ -164,12 +164,12 @@ def ask(
     """One fresh conversation; each TEXT is a turn. Leaves no user data behind."""
     from bot.settings import load_settings
     from bot.terminal import render, save_picture
-    from data.speech.models import checked
+    from data.speech.models import required
 
     if not (turns or recording):
         raise click.UsageError("Give some TEXT, or --voice FILE.")
     if recording:
-        checked(load_settings().speech_model)
+        required(load_settings().speech_model).check()
 
     def show(number: int, said: str, reply: "Reply") -> None:
         if as_json:

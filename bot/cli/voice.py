@@ -2,19 +2,15 @@
 
 import click
 
-from data.errors import NearbyError
-
 
 @click.command("download-voice")
 def download_voice() -> None:
     """Fetch the speech model that NEARBY_VOICE_MODEL names."""
     from bot.settings import load_settings
-    from data.speech.models import VOICE_IS_OFF, fetch
+    from data.speech.models import fetch, required
 
     settings = load_settings()
-    model = settings.speech_model
-    if model is None:
-        raise NearbyError(VOICE_IS_OFF)
+    model = required(settings.speech_model)
     if model.repository:
         fetch(model, settings.voice_hub_url)
     model.check()

@@ -10,11 +10,11 @@ def save_place(turn: Turn, name: SavedPlace) -> Outcome:
     position = turn.session.position
     if not turn.event.private:
         return Told.SAVED_ONLY_PRIVATE
+    if name in turn.profile.places:
+        turn.about_to_lose(name)
     if position is None:
         turn.session.awaiting = AwaitsPlaceToSave(save_as=name)
         return AskLocation()
-    if name in turn.profile.places:
-        turn.about_to_lose(name)
     turn.profile.places[name] = Spot(lat=position.lat, lng=position.lng)
     return PlaceSaved(name, age_s=turn.now - (position.at or turn.now))
 

@@ -156,10 +156,11 @@ class Say:
 
 
 @dataclass(frozen=True)
-class Confirm:
-    """A button that says that a voice note was rightly heard."""
+class Consent:
+    """The answer to whether a voice note may erase something."""
 
-    text: str
+    spoken_at: float
+    is_given: bool
 
 
 @dataclass(frozen=True)
@@ -216,7 +217,7 @@ Act = (
     | SavePlace
     | Greet
     | Say
-    | Confirm
+    | Consent
     | AskUnsupported
     | Nothing
     | Simple

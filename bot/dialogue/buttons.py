@@ -9,7 +9,7 @@ from bot.dialogue.acts import (
     Act,
     AskWait,
     CentreOn,
-    Confirm,
+    Consent,
     EatWhileCharging,
     Move,
     Refine,
@@ -51,8 +51,8 @@ def stored(act: Act) -> tuple[str, Any]:
             return "page", offset
         case Say(text):
             return "say", text
-        case Confirm(text):
-            return "confirm", text
+        case Consent(spoken_at, is_given):
+            return "consent", (spoken_at, is_given)
         case ShowPlace(place, None):
             return "detail", place
         case ShowPlace(place, Query() as query):
@@ -89,8 +89,8 @@ def restored(verb: str, argument: Any) -> Act:
             return ShowPage(offset)
         case "say", text:
             return Say(text)
-        case "confirm", text:
-            return Confirm(text)
+        case "consent", (spoken_at, is_given):
+            return Consent(spoken_at, is_given)
         case "detail", key:
             return ShowPlace(_key(key))
         case "station", (key, query):

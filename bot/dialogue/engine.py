@@ -11,6 +11,8 @@ from bot.dialogue.outcomes import CannotDo, Greeting, Listed, Outcome, Told
 from bot.dialogue.turn import Turn
 from bot.dialogue.understanding import understand
 
+_NO_ANSWERS = (acts.Nothing(Told.COURTESY), acts.Nothing(Told.NOT_UNDERSTOOD))
+
 
 async def _simple(turn: Turn, act: Simple) -> Outcome:
     match act:
@@ -48,13 +50,20 @@ async def _simple(turn: Turn, act: Simple) -> Outcome:
             assert_never(act)
 
 
-async def _confirmed(turn: Turn, text: str) -> Outcome:
-    """Only while it is the question in hand: "save this as home" meant the place where it was said."""
+async def _go_by(turn: Turn, consent: acts.Consent) -> Outcome:
+    """Only while it is the question in hand: later, the same words would erase something else."""
     spoken = turn.session.spoken
-    if spoken and spoken.awaits_yes and spoken.text == text:
-        return await carry_out(turn, acts.Say(text))
-    turn.leave_no_trace = True
-    return Told.BUTTON_EXPIRED
+    if not (spoken and spoken.would_lose and spoken.at == consent.spoken_at):
+        turn.leave_no_trace = True
+        return Told.BUTTON_EXPIRED
+    return await answer(turn, spoken.text) if consent.is_given else Told.NOTHING_CHANGED
+
+
+async def answer(turn: Turn, text: str) -> Outcome:
+    act = await understand(turn, text)
+    if turn.session.asked_to_forget and act in _NO_ANSWERS:  # a typed "yes" must not seem to have erased
+        act = Simple.FORGET
+    return await carry_out(turn, act)
 
 
 async def carry_out(turn: Turn, act: Act) -> Outcome:
@@ -102,8 +111,8 @@ async def carry_out(turn: Turn, act: Act) -> Outcome:
             return Greeting(occasion)
         case acts.Say(text):
             return await carry_out(turn, await understand(turn, text))
-        case acts.Confirm(text):
-            return await _confirmed(turn, text)
+        case acts.Consent():
+            return await _go_by(turn, act)
         case acts.AskUnsupported(what, search):
             return CannotDo(what, search)
         case acts.Nothing(told):

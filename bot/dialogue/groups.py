@@ -29,6 +29,7 @@ def go_on_with(turn: Turn, held: GroupCard) -> Card:
         turn.anothers_car_left = True
     if (session.shown, session.chosen) != (card.shown, card.chosen):
         session.shown, session.chosen, session.asked = card.shown or [], card.chosen, None
+        session.spoken = None  # it was about another list
     turn.query = query
     return card
 

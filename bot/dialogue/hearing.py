@@ -1,6 +1,10 @@
 """A voice note's words: what the recogniser is told to expect, and the text that is made of its answer."""
 
+import asyncio
+
 from bot.dialogue.turn import Turn
+from bot.language.corrections import WhichPart, corrected
+from bot.language.corrections.figures import figures_in
 from bot.language.homophones import mended
 from bot.language.parser import Context
 from bot.language.script import language_of_tag
@@ -25,7 +29,9 @@ async def _names_nearby(turn: Turn) -> list[str]:
 
 
 async def guide(turn: Turn) -> Guide:
-    return guide_for(turn.language, await _names_on_the_page(turn))
+    return guide_for(
+        turn.language, await _names_on_the_page(turn), may_correct=turn.session.spoken is not None
+    )
 
 
 def _writes_traditional(turn: Turn) -> bool:
@@ -39,7 +45,20 @@ def as_written(turn: Turn, text: str) -> str:
     return in_script(one_line(text, _LONGEST_SHOWN), traditional=_writes_traditional(turn)).lstrip("/ ")
 
 
+def _corrects(last: str, wording: str) -> bool:
+    """With a figure. A word that corrects may itself be misheard."""
+    try:
+        return bool(figures_in(wording)) and corrected(last, wording) is not None
+    except WhichPart:
+        return True
+
+
 async def text_of(turn: Turn, wordings: tuple[str, ...]) -> str:
+    if turn.session.spoken and _corrects(turn.session.spoken.text, wordings[0]):
+        return as_written(
+            turn, wordings[0]
+        )  # its words are in none of the parser's lists, and need no mending
     context = Context(follows_a_list=bool(turn.session.shown), is_of_charging=turn.query.kind == "charger")
-    text = mended(wordings, context, await _names_on_the_page(turn), await _names_nearby(turn))
-    return as_written(turn, text)
+    page, nearby = await _names_on_the_page(turn), await _names_nearby(turn)
+    # A long note is parsed many times over, which typed messages must not wait for.
+    return as_written(turn, await asyncio.to_thread(mended, wordings, context, page, nearby))

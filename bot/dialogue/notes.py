@@ -37,6 +37,7 @@ class Remark(StrEnum):
     OTHERS_CAR = auto()
     GROUP_CENTRE = auto()
     LONGITUDE_FIRST = auto()
+    NOTE_OVERTAKEN = auto()
 
 
 @dataclass(frozen=True)

@@ -69,6 +69,7 @@ class Told(StrEnum):
     DATA_KEPT = auto()
     EDITED_COMMAND = auto()
     WHICH_PART_MISHEARD = auto()
+    NOTHING_CHANGED = auto()
 
 
 class RoughAnswer(NamedTuple):
@@ -358,7 +359,7 @@ class CannotDo:
 @dataclass(frozen=True)
 class ConfirmFirst:
     loss: Loss
-    text: str  # that was heard
+    spoken_at: float
 
 
 Outcome = (

@@ -223,6 +223,7 @@ class Before(Stored):
     """How things stood before a voice note."""
 
     query: Query
+    position: Spot | None = None
     shown: list[Key] = []
     chosen: Key | None = None
     asked: Asked | None = None
@@ -230,6 +231,9 @@ class Before(Stored):
     soc: StateOfCharge | None = None
     range: RangeLeft | None = None
     car: Car | None = None
+    units: Units | None = None
+    saved: list[SavedPlace] = []
+    watched: list[Key] = []
 
 
 class Spoken(Stored):
@@ -238,7 +242,7 @@ class Spoken(Stored):
     text: str
     at: float
     before: Before
-    awaits_yes: bool = False
+    would_lose: Loss | None = None  # and so awaits a yes
 
 
 class Session(Stored):

@@ -31,6 +31,7 @@ class Options:
     can_alert: bool = False
     keep_hours: float = 24
     asks_before_forgetting: bool = False  # where one stray tap can send the command
+    can_hear: bool = False
 
 
 @dataclass

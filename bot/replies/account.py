@@ -1,6 +1,6 @@
 """The car, and what is held about a person, in words."""
 
-from bot.dialogue.acts import Confirm, Simple
+from bot.dialogue.acts import Consent, Simple
 from bot.dialogue.outcomes import CarShown, ConfirmFirst, Holdings
 from bot.dialogue.state import Car, Spot, StateOfCharge
 from bot.dialogue.turn import CHARGE_KEPT_S
@@ -34,8 +34,8 @@ def forgetting_buttons(words: Words) -> list[Button]:
 
 def confirming(words: Words, asked: ConfirmFirst) -> Reply:
     buttons = [
-        Button(words("button_confirm"), act=Confirm(asked.text)),
-        Button(words("button_cancel"), act=Simple.KEEP_DATA),
+        Button(words("button_confirm"), act=Consent(asked.spoken_at, is_given=True)),
+        Button(words("button_cancel"), act=Consent(asked.spoken_at, is_given=False)),
     ]
     return Reply([words(f"loses_{asked.loss}"), words("confirm_heard")], [buttons], act="question")
 

@@ -12,6 +12,7 @@ from bot.replies.keyboards import position_buttons
 from bot.replies.reading import spot_name
 from bot.replies.reply import Button, Reply, rows
 from bot.replies.scene import Scene
+from data.speech.messages import LONGEST_NOTE_S
 
 _ANSWERS: dict[Fact, tuple[int, ...]] = {
     "need_kwh": (10, 20, 30, 40, 50, 60),
@@ -90,4 +91,5 @@ def greeting(scene: Scene, occasion: str) -> Reply:
         words("demo_examples").split("|") if scene.options.demo else []
     )
     buttons = [Button(example, act=acts.Say(example)) for example in examples]
-    return Reply([words(occasion)], rows(buttons, 1), asks_location=True)
+    voice = [words("help_voice", seconds=LONGEST_NOTE_S)] if scene.options.can_hear else []
+    return Reply([words(occasion), *voice], rows(buttons, 1), asks_location=True)

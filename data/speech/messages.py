@@ -8,7 +8,7 @@ from pydantic import BaseModel
 LONGEST_NOTE_S = 30
 LARGEST_NOTE_BYTES = 8_000_000  # 30 s of uncompressed stereo, or of a round video, are less
 
-Tongue = Literal["zh", "en"]
+SpokenLanguage = Literal["zh", "en"]
 
 
 class Unheard(StrEnum):
@@ -26,8 +26,8 @@ class Unheard(StrEnum):
 class Guide(BaseModel):
     """What the speaker is likely to say."""
 
-    prompts: dict[Tongue, str]
-    usual: Tongue
+    prompts: dict[SpokenLanguage, str]
+    usual: SpokenLanguage
 
 
 class Request(BaseModel):

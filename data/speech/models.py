@@ -13,7 +13,7 @@ _NAME = re.compile(r"\w[\w.-]*(?:/\w[\w.-]*)?", re.ASCII)
 _NEEDED = ("config.json", "model.bin", "tokenizer.json", "vocabulary.*")
 _OPTIONAL = ("preprocessor_config.json",)
 _ADVICE = "Run it again to go on. Where the hub is blocked, set NEARBY_VOICE_HUB_URL to a mirror."
-VOICE_IS_OFF = "Voice notes are off. Set NEARBY_VOICE_MODEL=small, and run `nearby download-voice`."
+_VOICE_IS_OFF = "Voice notes are off. Set NEARBY_VOICE_MODEL=small, and run `nearby download-voice`."
 DOES_NOT_RUN = (
     "The speech model does not run: it is damaged, or memory is short. Remove it, and fetch it again."
 )
@@ -58,10 +58,9 @@ def model_named(name: str, data_dir: Path) -> SpeechModel:
     return SpeechModel(data_dir / "voice" / repository.replace("/", "--"), repository)
 
 
-def checked(model: SpeechModel | None) -> SpeechModel:
+def required(model: SpeechModel | None) -> SpeechModel:
     if model is None:
-        raise NearbyError(VOICE_IS_OFF)
-    model.check()
+        raise NearbyError(_VOICE_IS_OFF)
     return model
 
 
@@ -89,6 +88,7 @@ def fetch(model: SpeechModel, hub_url: str | None) -> None:
 
 def _cause(error: Exception) -> str:
     """Not its text, which may hold a mirror's password."""
-    if response := getattr(error, "response", None):
-        return f"HTTP {response.status_code}"
-    return getattr(error, "strerror", None) or type(error).__name__
+    response = getattr(error, "response", None)
+    if response is not None:
+        return "the hub has no such model" if response.status_code == 404 else f"HTTP {response.status_code}"
+    return getattr(error, "strerror", None) or f"the hub gave no usable answer ({type(error).__name__})"

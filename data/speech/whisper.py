@@ -14,7 +14,7 @@ from faster_whisper import WhisperModel
 from faster_whisper.tokenizer import Tokenizer
 from faster_whisper.vad import get_speech_timestamps
 
-from data.speech.messages import Guide, NotHeard, Tongue, Transcript, Unheard
+from data.speech.messages import Guide, NotHeard, SpokenLanguage, Transcript, Unheard
 from data.speech.sound import RATE, Samples
 
 _SHORTEST_WINDOW_S, _WHOLE_WINDOW_S = 10, 30
@@ -71,20 +71,20 @@ class Whisper:
         padded = np.pad(speech, (0, max(0, window_s * RATE - len(speech))))
         return self._whisper.encode(self._whisper.feature_extractor(padded)[:, : window_s * _FRAMES_A_SECOND])
 
-    def _language(self, encoded: Any, guide: Guide) -> tuple[Tongue, float]:
+    def _language(self, encoded: Any, guide: Guide) -> tuple[SpokenLanguage, float]:
         """The likelier of ours, and the chance that it is either."""
         if not self._whisper.model.is_multilingual:
             return "en", 1
         chances = dict(self._whisper.model.detect_language(encoded)[0])
-        ours = {tongue: chances[f"<|{tongue}|>"] for tongue in guide.prompts}
+        ours = {language: chances[f"<|{language}|>"] for language in guide.prompts}
         weighed = ours | {guide.usual: ours[guide.usual] * _USUAL_LANGUAGE_ODDS}
         return max(weighed, key=weighed.__getitem__), sum(ours.values())
 
     def _attempt(self, speech: Samples, window_s: int, guide: Guide) -> _Attempt:
         whisper, encoded = self._whisper, self._encoded(speech, window_s)
-        tongue, chance = self._language(encoded, guide)
-        tokenizer = Tokenizer(whisper.hf_tokenizer, whisper.model.is_multilingual, "transcribe", tongue)
-        prompt = whisper.get_prompt(tokenizer, tokenizer.encode(f" {guide.prompts[tongue]}"), True)
+        language, chance = self._language(encoded, guide)
+        tokenizer = Tokenizer(whisper.hf_tokenizer, whisper.model.is_multilingual, "transcribe", language)
+        prompt = whisper.get_prompt(tokenizer, tokenizer.encode(f" {guide.prompts[language]}"), True)
         most_tokens = min(
             math.ceil(len(speech) / RATE + 1) * _MOST_TOKENS_A_SECOND, whisper.max_length // 2 - 5
         )

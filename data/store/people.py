@@ -87,7 +87,7 @@ def move_chat(db: sqlite3.Connection, old: int, new: int) -> None:
             db.execute(f"delete from {table} where chat = ?", [old])
 
 
-def expire(db: sqlite3.Connection, before: float) -> None:
+def expire(db: sqlite3.Connection, before: float, spoken_before: float = 0) -> None:
     with transaction(db):
         db.execute("delete from sessions where saved_at < ?", [before])
         # A session that is still in use must not keep an old position alive.
@@ -105,6 +105,11 @@ def expire(db: sqlite3.Connection, before: float) -> None:
             """update sessions set body = json_remove(body, '$.awaiting')
             where json_extract(body, '$.awaiting.among[0].at') < ?""",
             [before],
+        )
+        db.execute(
+            """update sessions set body = json_remove(body, '$.spoken')
+            where json_extract(body, '$.spoken.at') < ?""",
+            [spoken_before],
         )
         db.execute(
             """delete from cards where saved_at < ? or rowid in (select rowid from (

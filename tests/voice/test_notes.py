@@ -55,9 +55,10 @@ async def test_typed_messages_do_not_wait_and_the_chat_shows_work(api, person, m
     person.send_note(model.note("便宜点"))
     await api.until(lambda: len(api.called("sendChatAction")) >= 2)  # again, before the first fades
     assert "快充" in (await person.say("附近的快充")).text
-    assert "/car" in (await Person(api, 8).say("/help")).text
+    assert "可以发语音" in (await Person(api, 8).say("/help")).text
     model.release()
-    assert (await person.hear()).text.startswith("🎙 听到：附近的火锅")
+    overtaken = (await person.hear()).text
+    assert overtaken.startswith("🎙 听到：附近的火锅") and "在你后来打的字之后" in overtaken
     assert "火锅 · 1 公里内 · 按价格" in (await person.hear()).text
 
 
@@ -115,6 +116,8 @@ async def test_in_a_group_only_a_note_for_the_bot_is_fetched(api, start, model):
     assert "火锅" in refined.text and "≤100" in refined.text
     mended = await other.say("不是100，是150", reply_to_message=refined.message)
     assert "火锅" in mended.text and "≤150" in mended.text and "≤100" not in mended.text
+    await other.speak(model.note("3公里内的快充"), reply_to_message=listed.message)
+    assert "火锅 · 2 公里内" in (await other.say("2公里", reply_to_message=listed.message)).text
     assert (await member.speak(model.note("投票"), reply_to_message=listed.message)).text == "🎙 听到：投票"
     assert (await member.hear()).method == "sendPoll"
 

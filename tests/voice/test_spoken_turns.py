@@ -58,11 +58,12 @@ async def test_a_correction_may_be_spoken_repeated_and_follow_a_location(talk):
     reply = await talk.speak("不对，是120")
     assert reply.lines[:2] == ["🎙 听到：不对，是120", "✏️ 改为：120千瓦以上的快充"]
     assert (await talk("150")).query["min_power_kw"] == 150
+    assert (await talk.speak("后面那个数是60")).query["min_power_kw"] == 60
 
 
 async def test_an_unclear_correction_is_asked_about_and_can_be_tried_again(talk):
     heard = await talk.speak("充40分钟，60千瓦以上的快充")
-    for unclear in ("不对", "不对，是五十"):
+    for unclear in ("不对", "不是", "不对，是五十"):
         reply = await talk(unclear)
         assert (reply.act, reply.query) == ("question", heard.query) and "哪里听错了" in reply.text
     assert (await talk("不是40，是50")).query == heard.query | {"charge_minutes": 50}
@@ -113,14 +114,13 @@ async def moved_from(talk, command):
 )
 async def test_spoken_words_erase_nothing_without_a_yes(talk, setting_up, words, shown_by, yes):
     async def state():
-        await talk("好的谢谢")
         return [line for line in (await talk(shown_by)).lines if "条搜索" not in line]
 
     await setting_up(talk)
     before = await state()
     asked = await talk.speak(words)
     assert (asked.act, talk.labels) == ("question", ["确认", "取消"])
-    assert "什么都没删" in (await talk.speak("不用了")).text
+    assert "什么都没改" in (await talk.speak("不用了")).text
     assert (await talk.press("确认", asked)).notice
     assert await state() == before
     await talk.speak(words)
@@ -141,6 +141,47 @@ async def test_alerts_are_cancelled_only_after_a_yes(open_talk, store):
     await talk.speak("取消提醒")
     await talk.speak("对")
     assert "城站充电场" not in (await talk("/watches")).text
+    await talk.speak("第一个有空位叫我")
+    await talk("不对，是第二个")
+    assert "城站充电场" not in (await talk("/watches")).text
+
+
+async def test_a_correction_takes_back_a_saved_place_and_a_move(talk):
+    await talk.speak("把这里设为家")
+    await talk("不是家，是公司")
+    await talk.speak("我在烟波桥，附近的火锅")
+    await talk("不是烟波桥，是无名氏")
+    held = (await talk("/privacy")).text
+    assert "家:" not in held and "公司: 30.2741" in held and "位置 30.2741, 120.1551" in held
+
+
+async def test_the_question_stands_until_it_is_answered_or_left(talk):
+    await moved_from(talk, "/home")
+    await talk.speak("把这里设为家")
+    for unclear in (talk.speak("却人"), talk("谢谢")):
+        assert "这会改掉" in (await unclear).text
+    await talk.at(Point(30.29, 120.17))
+    await talk("确认")
+    assert "家: 30.2741" in (await talk("/privacy")).text
+
+
+async def test_a_home_is_not_replaced_unasked_by_a_location_that_is_still_to_come(talk, store):
+    await talk("/home")
+    store.clock.advance(25 * 60)
+    assert "这会改掉" in (await talk.speak("把这里设为家")).text
+
+
+async def test_the_words_of_a_note_leave_the_file(talk, store):
+    def is_stored():
+        with talk.dialogue.users.connection() as db:
+            return "把这里" in "".join(db.iterdump())
+
+    await talk("/home")
+    await talk.speak("把这里设为家")
+    assert is_stored()
+    store.clock.advance(11)
+    await talk.dialogue.expire()
+    assert not is_stored()
 
 
 async def test_what_loses_nothing_needs_no_yes(talk):

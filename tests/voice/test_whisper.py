@@ -40,6 +40,11 @@ async def test_a_note_through_the_bot_api_gets_a_list(whisper, api, served, tmp_
         and "第 1–5 个" in hotpot.text
     )
 
+    first_line = (await person.speak((NOTES / "long-zh.ogg").read_bytes(), seconds=20)).text.partition("\n")[
+        0
+    ]
+    assert "下班" in first_line and "谢谢" in first_line  # from its first words to its last
+
     for no_speech in (recording(3, loudness=0), recording(3)):
         assert (await person.speak(no_speech)).text == "没听清。请再说一遍，或者打字。"
     assert os.listdir(home) == []  # where a library would keep what it reports, or fetches

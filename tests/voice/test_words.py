@@ -75,6 +75,24 @@ def test_right_words_seldom_change_their_meaning():
         ("特来电的快充", "特来电，不是特来点", "特来电的快充"),
         ("晚上4点还营业的烧烤", "晚上十点", "晚上十点还营业的烧烤"),
         ("3公里内的火锅", "不对，第二家", None),
+        ("不要火锅，人均80", "不对，我要火锅", "火锅，人均80"),
+        ("没有包间的火锅", "不对，是有包间", "包间的火锅"),
+        ("chargers without toilets", "I said with toilets", "chargers toilets"),
+        ("sushi within 2 km", "I didn't say sushi, I said Sichuan", "sichuan within 2 km"),
+        ("人均50以内的川菜", "谁说川菜了，我要湘菜", "人均50以内的湘菜"),
+        ("chargers over 50 kW within 2 km", "the second number is 3", "chargers over 50 kW within 3 km"),
+        ("tie food near me", "I said T-H-A-I", "thai food near me"),
+        ("第一个有空位叫我", "不对，是第二个", "第二个有空位叫我"),
+        ("restaurants within 2 km", "sorry, chargers within 3 km", None),
+        ("cheap Roman near me", "I meant ramen, the noodles", None),
+        *(
+            ("人均100以内的火锅", remark, None)
+            for remark in ("第二家不是火锅", "这不是火锅", "是的", "3", "二")
+        ),
+        *(
+            ("sushi within a 15 minute walk", remark, None)
+            for remark in ("that's not sushi", "Kumo is not sushi", "we are 4", "1 or 2?", "Two", "800")
+        ),
         ("今晚6点吃杭帮菜", "不对，明天七点", None),
         ("100千瓦的快充", "不是100，是150千瓦的慢充", None),
         ("sushi within 2 km", "no pork", None),
@@ -86,9 +104,7 @@ def test_a_correction_mends_just_its_part(heard, message, meant):
     assert corrected(heard, message) == meant
 
 
-@given(
-    st.integers(23, 350), st.integers(23, 350), st.sampled_from(["不对，是{}", "{}千瓦", "no, {} kW", "{}"])
-)
+@given(st.integers(23, 350), st.integers(23, 350), st.sampled_from(["不对，是{}", "{}千瓦", "no, {} kW"]))
 def test_any_power_replaces_any_other(old, new, form):
     meant = None if old == new else f"有空位的快充，{new}千瓦以上"
     found = corrected(f"有空位的快充，{old}千瓦以上", form.format(new))
@@ -110,9 +126,28 @@ def test_any_words_are_mended_in_place_or_left(heard, message):
 
 
 def test_only_a_whole_yes_is_one():
-    assert all(map(is_yes, ["对对，确认。", "是的", "確認", "Yes, please!", "OK"]))
-    assert all(map(is_no, ["不要", "不对", "No thanks", "don't"]))
-    assert not any(map(is_yes, ["", "？", "不是", "好吃的", "yes but not home", "是一百五"]))
+    assert all(
+        map(
+            is_yes,
+            [
+                "对对，确认。",
+                "是的",
+                "確認",
+                "Yes, please!",
+                "OK",
+                "That's right.",
+                "是的，清空吧",
+                "好的谢谢",
+            ],
+        )
+    )
+    assert all(map(is_no, ["不要", "不对", "No thanks", "don't", "that's not what I said"]))
+    assert not any(
+        map(
+            is_yes,
+            ["", "？", "谢谢", "你好", "不对", "not right", "不是", "好吃的", "yes but not home", "是一百五"],
+        )
+    )
 
 
 def test_the_guide_keeps_room_for_our_own_words():
@@ -120,5 +155,5 @@ def test_the_guide_keeps_room_for_our_own_words():
         guide_for("en", []),
         guide_for("en", [f"{name} {n}" for n in range(50) for name in ("Café", "酒家")]),
     )
-    for tongue, most in (("zh", 60), ("en", 170)):
-        assert 0 < len(full.prompts[tongue].removeprefix(bare.prompts[tongue])) <= most
+    for language, most in (("zh", 60), ("en", 170)):
+        assert 0 < len(full.prompts[language].removeprefix(bare.prompts[language])) <= most

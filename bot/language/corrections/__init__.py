@@ -21,6 +21,11 @@ def _goes_on(heard: str, correction: Correction) -> bool:
     return correction.wrong is None and bool(adds or picks or reading.is_a_question or reading.command)
 
 
+def _changes_the_kind(mended: str, correction: Correction) -> bool:
+    kinds = {analyse(text).reading.stated.kind for text in (mended, correction.right)}
+    return len(kinds - {None}) > 1
+
+
 def _swap(heard: str, correction: Correction) -> Swap | None:
     if not figures_in(correction.right):
         return word_swap(heard, correction)
@@ -36,10 +41,14 @@ def corrected(heard: str, message: str, *, must_be_announced: bool = False) -> s
     corrections, text = corrections_in(message), heard
     if not corrections and is_no(message):
         raise WhichPart
+    put_in: list[str] = []
     for correction in corrections:
         is_ruled_out = _goes_on(heard, correction) or (must_be_announced and not correction.is_announced)
         swap = None if is_ruled_out else _swap(text, correction)
         if swap is None:
             return None
         text = swap.made_in(text)
+        put_in.append(swap.word)
+        if _changes_the_kind(text, correction) or not all(word in text for word in put_in):
+            return None
     return text if corrections else None

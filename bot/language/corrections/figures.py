@@ -9,12 +9,13 @@ from bot.language.corrections.judging import makes_sense, slots_of, tokens_of
 from bot.language.homophones import Swap
 from bot.language.lexicon import plain
 from bot.language.numerals import number_at
-from bot.language.parser import analyse
 from bot.language.quantities import CLOCK
 from bot.language.tokens import QUIET, Quantity, Tag, Token
 from data.text import fold
 
 _CLEARLY_NEARER = math.log(1.5)
+_FARTHEST_UNANNOUNCED = math.log(4)
+_NUMBERS_OF_PLACES = range(1, 6)
 
 
 class Figure(NamedTuple):
@@ -77,17 +78,15 @@ def _is_of_a_kind(old: Quantity, new: Quantity) -> bool:
     return None in (old.unit, new.unit) or old.unit == new.unit
 
 
+def _may_stand_bare_for(new: Figure, old: Figure) -> bool:
+    """With no unit and no word to say so, a small one is the number of a place."""
+    is_a_pick = new.number in _NUMBERS_OF_PLACES
+    return not is_a_pick and _distance(old.number, new.number) <= _FARTHEST_UNANNOUNCED
+
+
 def _new_words(heard: str, right: str) -> list[Token]:
     others = (one for one in tokens_of(right) if not one.quantity)
     return [one for one in others if right[one.start : one.end] not in fold(heard)]
-
-
-def _is_a_follow_up(heard: str, correction: Correction) -> bool:
-    """It is not announced, has words of its own, and is understood alone, as 那五公里呢 is."""
-    right = correction.right
-    return (
-        not correction.is_announced and bool(_new_words(heard, right)) and not analyse(right).reading.unparsed
-    )
 
 
 def _says_more(heard: str, right: str) -> bool:
@@ -110,9 +109,15 @@ def figure_swap(heard: str, correction: Correction) -> Swap | None:
     right = correction.right
     new, *more = figures_in(right)
     has_several = any(one.token is not new.token for one in more)
-    if has_several or _says_more(heard, right) or _is_a_follow_up(heard, correction):
+    is_a_follow_up = not correction.is_announced and _new_words(heard, right)  # 那五公里呢, "we are 4"
+    if has_several or is_a_follow_up or _says_more(heard, right):
         return None
-    figures = [old for old in figures_in(heard) if _is_of_a_kind(old.quantity, new.quantity)]
+    figures = figures_in(heard)
+    if correction.position is not None:
+        figures = figures[correction.position :][:1]
+    figures = [old for old in figures if _is_of_a_kind(old.quantity, new.quantity)]
+    if not (correction.is_announced or new.quantity.unit):
+        figures = [old for old in figures if _may_stand_bare_for(new, old)]
     role = slots_of(right)
     if correction.wrong is not None:
         wrong = {one.number for one in figures_in(correction.wrong)}
@@ -125,7 +130,5 @@ def figure_swap(heard: str, correction: Correction) -> Swap | None:
         return is_new and makes_sense(mended, heard) and role.items() <= slots_of(mended).items()
 
     fitting = list(filter(fits, figures))
-    if fitting and correction.position is not None:
-        fitting = [fitting[correction.position]]
     named = [old for old in fitting if _words_beside(heard, old.token) & _words_beside(right, new.token)]
     return _swap_for(heard, _nearest(named or fitting, new), right, new) if fitting else None

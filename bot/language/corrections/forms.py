@@ -9,6 +9,8 @@ from data.text import HAN, fold, spellings
 
 # A full stop inside a figure is none, and between Chinese characters a space is one.
 _PAUSE = re.compile(rf"\s*(?:[,;!?。、…]|\.(?!\d)|(?<=[{HAN}])\s(?=[{HAN}]))[\s,.;!?。]*")
+_LETTER_BY_LETTER = re.compile(r"\b[a-z](?:-[a-z]){2,}\b")
+_POSITIONS = {"first": 0, "second": 1, "last": -1}
 _STAR = "*"  # before or after the word that was meant
 
 
@@ -39,7 +41,7 @@ def _forms() -> _Forms:
     return _Forms(
         re.compile(f"(?:(?:{opener})[, :]*)+"),
         [re.compile(contrast) for contrast in table["contrasts"]],
-        {0: re.compile(table["first_figure"]), -1: re.compile(table["last_figure"])},
+        {at: re.compile(table[f"{name}_figure"]) for name, at in _POSITIONS.items()},
         re.compile(table["complaint"]),
         re.compile(table["spelling_out"]),
     )
@@ -62,10 +64,12 @@ def _clauses(text: str) -> list[str]:
 def corrections_in(message: str) -> list[Correction]:
     """Any message is read as some; it is one only if each finds its place in the sentence."""
     text = _PAUSE.sub(",", fold(message)).strip(" ,")
+    text = _LETTER_BY_LETTER.sub(lambda spelt: spelt[0].replace("-", ""), text)
     bare = _without_openers(text.strip(_STAR))
     for position, pointer in _forms().positions.items():
         if found := pointer.match(bare):
-            return [Correction(_without_openers(bare[found.end() :]), None, True, position)]
+            right = _without_openers(bare[found.end() :])
+            return [Correction(right, None, is_announced=True, position=position)]
     for contrast in _forms().contrasts:
         if found := contrast.fullmatch(bare):
             right, *more = _clauses(found["right"]) or [""]

@@ -14,7 +14,20 @@ def tokens_of(text: str) -> list[Token]:
 
 
 def slots_of(text: str) -> dict[str, Any]:
-    return analyse(text).reading.stated.without("kind").given()
+    """What it says, apart from the kind, which a word may only hint at."""
+    reading = analyse(text).reading
+    return reading.stated.without("kind").given() | ({"picks": reading.picks} if reading.picks else {})
+
+
+def says_all_of(sentence: str, clause: str) -> bool:
+    said = slots_of(fold(sentence))
+
+    def holds(name: str, value: Any) -> bool:
+        if isinstance(value, dict):
+            return bool(value.items() <= said.get(name, {}).items())
+        return set(value) <= set(said.get(name) or ()) if isinstance(value, list) else said.get(name) == value
+
+    return all(holds(name, value) for name, value in slots_of(clause).items())
 
 
 def makes_sense(mended: str, heard: str) -> bool:

@@ -3,7 +3,7 @@
 import re
 
 from bot.language.corrections.forms import Correction
-from bot.language.corrections.judging import makes_sense, slots_of, tokens_of
+from bot.language.corrections.judging import makes_sense, says_all_of, slots_of, tokens_of
 from bot.language.homophones import Swap
 from bot.language.parser import analyse
 from bot.language.spelling import likeness
@@ -18,7 +18,7 @@ _ALIKE, _MUCH_ALIKE = 0.5, 0.7
 def _point_of(clause: str) -> str:
     """The 粤菜 of 我要吃粤菜."""
     telling = [one for one in tokens_of(clause) if Tag.NAME in one.tags or not one.has(_NOT_THE_POINT)]
-    return clause[telling[0].start : telling[-1].end] if telling else clause
+    return clause[telling[0].start : telling[-1].end] if telling else ""
 
 
 def _swaps(heard: str, word: str) -> dict[Swap, list[Token]]:
@@ -39,7 +39,7 @@ def _by_likeness(heard: str, swaps: list[Swap], sought: str) -> list[tuple[float
 
 
 def _where(words: str, heard: str) -> re.Match[str] | None:
-    return re.search(rf"(?<![a-z]){re.escape(words)}(?![a-z])", fold(heard))
+    return re.search(rf"(?<![a-z]){re.escape(words)}(?![a-z])", fold(heard)) if words else None
 
 
 def _in_place_of(heard: str, wrong: str, word: str) -> Swap | None:
@@ -59,15 +59,27 @@ def _has_the_same_role(heard: str, swap: Swap) -> bool:
     )
 
 
+def _said_again(heard: str, there: re.Match[str], clause: str) -> Swap | None:
+    """The word was heard, but perhaps after a denial that was not spoken."""
+    start, end = there.span()
+    word = heard[start:end]
+    ending_with_it = [swap for swap in _swaps(heard, word) if swap.start < start and swap.end == end]
+    shortest_first = [Swap(start, end, word), *reversed(ending_with_it)]
+    return next((swap for swap in shortest_first if says_all_of(swap.made_in(heard), clause)), None)
+
+
 def word_swap(heard: str, correction: Correction) -> Swap | None:
     word = _point_of(correction.right)
     if not word:
         return None
     names_what_is_there = correction.wrong and _where(correction.wrong, heard)
     if not names_what_is_there and (there := _where(word, heard)):
-        return Swap(*there.span(), heard[there.start() : there.end()]) if correction.is_announced else None
+        return _said_again(heard, there, correction.right) if correction.is_announced else None
     if correction.wrong:
-        return _in_place_of(heard, correction.wrong, word)
+        is_about_a_place = (
+            "picks" in slots_of(word).keys() - slots_of(correction.wrong).keys()
+        )  # 第二家不是火锅
+        return None if is_about_a_place else _in_place_of(heard, correction.wrong, word)
     swaps, unread = _swaps(heard, word), analyse(heard).reading.unparsed
     for alike, swap in _by_likeness(heard, list(swaps), word):
         is_unread = any(heard[swap.start : swap.end] in stretch for stretch in unread)
