@@ -116,6 +116,7 @@ async def test_spoken_words_erase_nothing_without_a_yes(talk, setting_up, words,
     async def state():
         return [line for line in (await talk(shown_by)).lines if "条搜索" not in line]
 
+    await talk("你好")  # which settles the language, one of the things that are held
     await setting_up(talk)
     before = await state()
     asked = await talk.speak(words)
