@@ -20,16 +20,9 @@ from misaki.zh import ZHG2P
 
 RATE = 24_000
 NOISE_DB = 10  # below the speech
-# No voice that the recogniser was tuned on reads an unseen sentence.
-VOICES = {
-    "tuned": {
-        "zh": ("zf_xiaobei", "zf_xiaoxiao", "zm_yunjian", "zm_yunxia"),
-        "en": ("af_heart", "am_adam", "bf_emma", "bm_george"),
-    },
-    "unseen": {
-        "zh": ("zf_xiaoni", "zf_xiaoyi", "zm_yunxi", "zm_yunyang"),
-        "en": ("af_sarah", "am_michael", "bf_isabella", "bm_lewis"),
-    },
+VOICES = {  # all that it has for Mandarin, and as many for English
+    "zh": "zf_xiaobei zf_xiaoni zf_xiaoxiao zf_xiaoyi zm_yunjian zm_yunxi zm_yunxia zm_yunyang".split(),
+    "en": "af_heart af_sarah am_adam am_michael bf_emma bf_isabella bm_george bm_lewis".split(),
 }
 
 
@@ -95,8 +88,9 @@ def main(voices: Path, name: str, folder: Path) -> None:
     sentences = Path(__file__).with_name("spoken") / f"{name}.jsonl"
     lines = list(map(json.loads, sentences.read_text("utf-8").splitlines()))
     speaker, dice = Speaker(voices), np.random.default_rng(16)
-    turns = {language: cycle(names) for language, names in VOICES[name].items()}
-    clean = [speaker.say(line["text"], next(turns[line["lang"]]), dice.uniform(0.95, 1.15)) for line in lines]
+    turns = {language: cycle(names) for language, names in VOICES.items()}
+    lines = [line | {"voice": next(turns[line["lang"]])} for line in lines]
+    clean = [speaker.say(line["text"], line["voice"], dice.uniform(0.95, 1.15)) for line in lines]
     noises = [
         road(len(sound), dice) if n % 2 else chatter(len(sound), dice, clean) for n, sound in enumerate(clean)
     ]

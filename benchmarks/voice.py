@@ -15,7 +15,7 @@ from datetime import datetime
 from functools import partial
 from itertools import count
 from pathlib import Path
-from statistics import median
+from statistics import mean, median
 from typing import NamedTuple
 
 from bot.conversation import Conversation
@@ -27,12 +27,14 @@ from data.demo import CENTRE
 from data.speech.sound import RATE, samples_of
 
 NOW = datetime.fromisoformat("2026-06-10T14:00+08:00").timestamp
+HEADING = "| notes | by | right | Mandarin | English | worst voice | wrong, all read | s: median, most |"
 PEOPLE = count(1)
 Recognise = Callable[[Event, Path], Awaitable[Reply | None]]
 
 
 class Trial(NamedTuple):
     language: str
+    voice: str | None
     is_right: bool
     is_warned_of: bool  # by more than the line of what was heard
     seconds: float
@@ -97,7 +99,9 @@ async def trial(conversation: Conversation, recognise: Recognise, folder: Path, 
     is_refused = reply is None or reply.act == "not_understood"
     is_right = search_of(reply) == search_of(expected) if expected else is_refused
     length_s = len(samples_of(note.read_bytes())) / RATE
-    return Trial(line["lang"], is_right, is_refused or bool(reply.unparsed), seconds, length_s)
+    return Trial(
+        line["lang"], line.get("voice"), is_right, is_refused or bool(reply.unparsed), seconds, length_s
+    )
 
 
 def share(trials: list[Trial]) -> str:
@@ -110,6 +114,13 @@ def row(folder: Path, name: str, trials: list[Trial]) -> str:
     unwarned = sum(not (one.is_right or one.is_warned_of) for one in trials)
     times = [one.seconds for one in trials if 4 <= one.length_s <= 6]
     timing = f"{median(times):.1f}, {max(times):.1f} of {len(times)}" if times else "–"
+    by_voice = [
+        [one for one in trials if one.voice == voice]
+        for voice in sorted({one.voice or "" for one in trials})
+        if voice
+    ]
+    worst = min(by_voice, key=lambda its: mean(one.is_right for one in its), default=None)
+    by_language.append(f"{worst[0].voice}: {share(worst)}" if worst else "–")
     return f"| {' | '.join([folder.name, name, share(trials), *by_language, str(unwarned), timing])} |"
 
 
@@ -119,10 +130,8 @@ async def notes(model: str, folders: list[Path]) -> None:
     ) as conversation:
         contenders = {"Nearby": ours(conversation), "bare": bare(conversation, model)}
         assert await conversation.recogniser.runs()
-        print(
-            "| notes | recogniser | right | Mandarin | English | wrong, all read | median, most s for 4–6 s |"
-        )
-        print("|---|---|---|---|---|---|---|")
+        print(HEADING)
+        print("|---" * 8 + "|")
         for folder in folders:
             trials = {name: [] for name in contenders}
             for line in lines_of(folder / "notes.jsonl"):

@@ -39,7 +39,7 @@ def guide_for(language: Language, names: list[str], *, may_correct: bool = False
     latin = _fitting((name for name in names if not any(map(is_han, name))), _MOST_LETTERS_OF_NAMES["en"])
     return Guide(
         prompts={
-            "zh": ours["zh"] + "".join(f"{name}。" for name in chinese),
+            "zh": ours["zh"] + "".join(f"{name}," for name in chinese),
             "en": ours["en"] + "".join(f" {name}." for name in latin),
         },
         usual="en" if language == "en" else "zh",

@@ -9,23 +9,30 @@ from pathlib import Path
 from data.text import is_han, run_together
 
 _LAST_HAN = 0xA000  # an input method offers no rarer character by mistake
+_MOST_READINGS = 2
 SHORTEST_TYPO = 4  # any shorter word is one slip from too many others
 _SLIPS_FROM_LENGTH = (SHORTEST_TYPO, 8, 10)  # one more slip is forgiven at each
 
 
 @cache
-def _syllables() -> list[str]:
-    """Each character's first reading, by its code. pypinyin's own table of them takes 15 MB."""
+def _syllables() -> list[tuple[str, ...]]:
+    """Each character's first readings, by its code. pypinyin's own table of them takes 15 MB."""
     import ijson
 
     package = find_spec("pypinyin")
     assert package and package.origin
-    table = [""] * _LAST_HAN
+    table: list[tuple[str, ...]] = [()] * _LAST_HAN
     with (Path(package.origin).parent / "pinyin_dict.json").open("rb") as file:
-        for code, readings in ijson.kvitems(file, ""):
+        for code, listed in ijson.kvitems(file, ""):
             if int(code) < _LAST_HAN:
-                table[int(code)] = _toneless(readings.partition(",")[0])
+                table[int(code)] = _distinct(*map(_toneless, listed.split(",")[:_MOST_READINGS]))
     return table
+
+
+@cache
+def _distinct(*syllables: str) -> tuple[str, ...]:
+    """One object, for all the characters that are read alike."""
+    return tuple(dict.fromkeys(syllables))
 
 
 @cache
@@ -35,9 +42,13 @@ def _toneless(reading: str) -> str:
     return "".join(filter(str.isascii, letters))
 
 
+def readings(letter: str) -> tuple[str, ...]:
+    """In pinyin with no tones, the usual one first. Empty for what is no Chinese character."""
+    return _syllables()[ord(letter)] if is_han(letter) and ord(letter) < _LAST_HAN else ()
+
+
 def _syllable(letter: str) -> str:
-    is_listed = is_han(letter) and ord(letter) < _LAST_HAN
-    return (is_listed and _syllables()[ord(letter)]) or letter.strip()
+    return next(iter(readings(letter)), letter.strip())
 
 
 def sound(folded: str) -> str:

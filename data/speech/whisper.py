@@ -20,12 +20,15 @@ from data.speech.sound import RATE, Samples
 _SHORTEST_WINDOW_S, _WHOLE_WINDOW_S = 10, 30
 _SILENCE_AFTER_S = 3  # with less, the model does not know that the speaker has ended
 _FRAMES_A_SECOND = 100
-_WORDINGS = 5
+_WORDINGS = 8
+# Without these the wordings differ in their words, and not only in their punctuation.
+_UNWANTED_MARKS = {"zh": "。、!?，", "en": "!"}
 _MOST_TOKENS_A_SECOND = 10
 _MOST_THREADS = 4
+_NO_WORDS = -1  # stands for the model's own list of signs, such as ♪
 _USUAL_LANGUAGE_ODDS = 3
 # In log-probability a token.
-_LEAST_SURE = -0.8  # less the model's doubt that anyone speaks
+_LEAST_SURE = -0.7  # less the model's doubt that anyone speaks
 _ALMOST_AS_SURE = 0.2
 _LEAST_CHANCE_OF_OUR_LANGUAGES = 0.1
 
@@ -94,6 +97,7 @@ class Whisper:
             beam_size=_WORDINGS,
             num_hypotheses=_WORDINGS,
             max_length=max(len(prompt), most_tokens) + most_tokens,
+            suppress_tokens=[_NO_WORDS, *(tokenizer.encode(mark)[0] for mark in _UNWANTED_MARKS[language])],
             return_scores=True,
             return_no_speech_prob=True,
         )
