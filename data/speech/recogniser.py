@@ -9,7 +9,7 @@ from data.speech.messages import LARGEST_NOTE_BYTES, Guide, NotHeard, Request, T
 from data.speech.models import SpeechModel
 
 WORKER = "data.speech.worker"
-MOST_IN_HAND = 16  # the last of them waits for about half a minute
+MOST_IN_HAND = 16  # of short notes, the last then waits for about half a minute
 STUCK_S = 120
 
 Fetch = Callable[[], Awaitable[bytes]]

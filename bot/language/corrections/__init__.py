@@ -3,9 +3,9 @@
 from bot.language.corrections.figures import figure_swap, figures_in
 from bot.language.corrections.forms import Correction, WhichPart, corrections_in
 from bot.language.corrections.words import word_swap
+from bot.language.homophones.sounds import Swap
 from bot.language.meanings import Mark
 from bot.language.parser import analyse
-from bot.language.soundalikes import Swap
 from bot.language.speech import is_no
 from bot.language.tokens import Form
 

@@ -6,10 +6,10 @@ from typing import NamedTuple
 
 from bot.language.corrections.forms import Correction, WhichPart
 from bot.language.corrections.judging import makes_sense, slots_of, tokens_of
+from bot.language.homophones.sounds import Swap
 from bot.language.lexicon import plain
 from bot.language.numerals import number_at
 from bot.language.quantities import CLOCK
-from bot.language.soundalikes import Swap
 from bot.language.tokens import QUIET, Quantity, Tag, Token
 from data.text import fold
 

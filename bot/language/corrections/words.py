@@ -4,8 +4,8 @@ import re
 
 from bot.language.corrections.forms import Correction
 from bot.language.corrections.judging import makes_sense, says_all_of, slots_of, tokens_of
+from bot.language.homophones.sounds import Swap
 from bot.language.parser import analyse
-from bot.language.soundalikes import Swap
 from bot.language.spelling import likeness
 from bot.language.tokens import QUIET, Tag, Token, tag_set
 from data.text import fold
