@@ -109,19 +109,20 @@ def share(trials: list[Trial]) -> str:
     return f"{right} of {len(trials)} ({right / len(trials):.0%})"
 
 
+def worst_voice(trials: list[Trial]) -> str:
+    voices = sorted({one.voice for one in trials if one.voice})
+    by_voice = [[one for one in trials if one.voice == voice] for voice in voices]
+    worst = min(by_voice, key=lambda its: mean(one.is_right for one in its), default=None)
+    return f"{worst[0].voice}: {share(worst)}" if worst else "–"
+
+
 def row(folder: Path, name: str, trials: list[Trial]) -> str:
     by_language = [share([one for one in trials if one.language == language]) for language in ("zh", "en")]
     unwarned = sum(not (one.is_right or one.is_warned_of) for one in trials)
     times = [one.seconds for one in trials if 4 <= one.length_s <= 6]
     timing = f"{median(times):.1f}, {max(times):.1f} of {len(times)}" if times else "–"
-    by_voice = [
-        [one for one in trials if one.voice == voice]
-        for voice in sorted({one.voice or "" for one in trials})
-        if voice
-    ]
-    worst = min(by_voice, key=lambda its: mean(one.is_right for one in its), default=None)
-    by_language.append(f"{worst[0].voice}: {share(worst)}" if worst else "–")
-    return f"| {' | '.join([folder.name, name, share(trials), *by_language, str(unwarned), timing])} |"
+    cells = [folder.name, name, share(trials), *by_language, worst_voice(trials), str(unwarned), timing]
+    return f"| {' | '.join(cells)} |"
 
 
 async def notes(model: str, folders: list[Path]) -> None:

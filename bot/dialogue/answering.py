@@ -27,11 +27,11 @@ from bot.dialogue.outcomes import (
 from bot.dialogue.ranking import how_far, ranked
 from bot.dialogue.reach import range_left
 from bot.dialogue.refining import refined
-from bot.dialogue.searching import PAGE_SIZE, arguments, items_for, key_of, search
+from bot.dialogue.searching import arguments, items_for, key_of, search
 from bot.dialogue.state import Asked, AwaitsFact, Query, Question, Spot
 from bot.dialogue.turn import Turn
 from bot.language.meanings import Topic
-from bot.query.kinds import KINDS, Sort
+from bot.query.kinds import KINDS, PAGE_SIZE, Sort
 from data.sphere import metres
 from tools.nearest import nearest
 from tools.schemas import Charger, Restaurant

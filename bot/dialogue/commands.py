@@ -4,7 +4,6 @@ from bot.dialogue import acts
 from bot.dialogue.acts import Act, Nothing, Simple
 from bot.dialogue.outcomes import Told
 from bot.dialogue.reporting import report, report_wishes_left
-from bot.dialogue.searching import PAGE_SIZE
 from bot.dialogue.state import Question
 from bot.dialogue.turn import Turn
 from bot.language.lexicon import lexicon
@@ -12,6 +11,7 @@ from bot.language.meanings import Command, Topic
 from bot.language.parser import parse_as_own_car
 from bot.language.quantities import METRES
 from bot.language.reading import Reading
+from bot.query.kinds import PAGE_SIZE
 from bot.query.slots import CAR_FACTS
 from data.text import fold
 from tools.travel import METRES_IN_A_MILE

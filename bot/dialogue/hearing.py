@@ -45,8 +45,8 @@ def as_written(turn: Turn, text: str) -> str:
     return in_script(one_line(text, _LONGEST_SHOWN), traditional=_writes_traditional(turn)).lstrip("/ ")
 
 
-def _corrects(last: str, wording: str) -> bool:
-    """With a figure. A word that corrects may itself be misheard."""
+def _corrects_a_figure(last: str, wording: str) -> bool:
+    """A word that corrects may itself be misheard, so that sort is still mended."""
     try:
         return bool(figures_in(wording)) and corrected(last, wording) is not None
     except WhichPart:
@@ -54,10 +54,9 @@ def _corrects(last: str, wording: str) -> bool:
 
 
 async def text_of(turn: Turn, wordings: tuple[str, ...]) -> str:
-    if turn.session.spoken and _corrects(turn.session.spoken.text, wordings[0]):
-        return as_written(
-            turn, wordings[0]
-        )  # its words are in none of the parser's lists, and need no mending
+    if turn.session.spoken and _corrects_a_figure(turn.session.spoken.text, wordings[0]):
+        # Its words are in none of the parser's lists, and need no mending.
+        return as_written(turn, wordings[0])
     context = Context(follows_a_list=bool(turn.session.shown), is_of_charging=turn.query.kind == "charger")
     page, nearby = await _names_on_the_page(turn), await _names_nearby(turn)
     # A long note is parsed many times over, which typed messages must not wait for.

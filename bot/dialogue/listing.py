@@ -10,11 +10,11 @@ from bot.dialogue.naming import with_matching_words
 from bot.dialogue.notes import AssumedNeed, NotApplied, Remark, WithinRange
 from bot.dialogue.outcomes import AskCuisine, Found, Listed, NearMiss, Outcome, Told, Unjudged
 from bot.dialogue.reach import search_limit, usable_metres
-from bot.dialogue.searching import FOOD_WITHIN_M, PAGE_SIZE, arguments, key_of, not_applied, search
+from bot.dialogue.searching import FOOD_WITHIN_M, arguments, key_of, not_applied, search
 from bot.dialogue.state import AwaitsLocation, Query
 from bot.dialogue.turn import Turn
 from bot.language.meanings import Circumstance
-from bot.query.kinds import Sort
+from bot.query.kinds import PAGE_SIZE, Sort
 from bot.query.slots import SLOTS
 from data.datum import zone_at
 from data.features import KIDS

@@ -9,12 +9,12 @@ from bot.dialogue.intent import Places
 from bot.dialogue.pointing import group_meant, references
 from bot.dialogue.refinement import as_refinement
 from bot.dialogue.reporting import report
-from bot.dialogue.searching import PAGE_SIZE
 from bot.dialogue.turn import Turn
 from bot.language.lexicon import lexicon
 from bot.language.meanings import Command, Step
 from bot.language.reading import Reading
 from bot.language.tokens import Form, Tag, tag_set
+from bot.query.kinds import PAGE_SIZE
 
 _COMPLAINTS = (Step.CHEAPER, Step.NEARER, Step.FASTER)
 _SAYING_NO = tag_set(Tag.DENY, Tag.DENY_AFTER, Tag.REMOVE, Tag.COMPLAINT)

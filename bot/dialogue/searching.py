@@ -8,6 +8,7 @@ from bot.dialogue.outcomes import Found
 from bot.dialogue.reach import search_limit
 from bot.dialogue.state import Query, Spot
 from bot.dialogue.turn import Turn
+from bot.query.kinds import PAGE_SIZE
 from bot.query.slots import CHARGE_SLOTS, SLOTS, fits
 from data.features import TESLA_ONLY
 from data.model import Key
@@ -18,7 +19,6 @@ from tools.schemas import ChargerArgs, Chargers, PlaceId, Position, RestaurantAr
 from tools.searching import look_up
 from tools.table import TOOLS
 
-PAGE_SIZE = 5
 FOOD_WITHIN_M = 400
 
 

@@ -15,7 +15,6 @@ from bot.dialogue.referring import about_places
 from bot.dialogue.refinement import ESTIMATES, as_refinement
 from bot.dialogue.refining import refined
 from bot.dialogue.reporting import report, report_without_searching
-from bot.dialogue.searching import PAGE_SIZE
 from bot.dialogue.state import (
     AwaitsChoice,
     AwaitsDestination,
@@ -32,6 +31,7 @@ from bot.language.parser import MAX_LENGTH, Context, figure_alone, parse
 from bot.language.reading import Reading
 from bot.language.script import language_of
 from bot.language.tokens import Form, Quantity, Tag
+from bot.query.kinds import PAGE_SIZE
 from bot.query.slots import CAR_FACTS, CHARGE_SLOTS, Slots
 from data.regions import region_at
 from tools.cars import car_named

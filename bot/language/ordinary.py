@@ -36,6 +36,11 @@ def _frequencies(language: str) -> dict[str, float]:
     return frequencies
 
 
+def load_frequencies() -> None:
+    for language in ("en", "zh"):
+        _frequencies(language)
+
+
 def is_a_word(latin: str) -> bool:
     """Whether it is spelt as people do spell some word, however seldom."""
     return latin in _frequencies("en")

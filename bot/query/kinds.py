@@ -9,6 +9,8 @@ from tools.travel import METRES_IN_A_MILE, Mode
 SearchKind = Literal["charger", "restaurant"]
 Sort = Literal["distance", "rating", "price", "power", "soonest", "detour"]
 
+PAGE_SIZE = 5
+
 # What the buttons step through.
 _RADII_M = (100, 300, 500, 1000, 2000, 3000, 5000, 10_000, 20_000)
 _RADII_IN_MILES_M = tuple(round(miles * METRES_IN_A_MILE) for miles in (0.1, 0.3, 0.5, 1, 3, 5, 12))

@@ -6,8 +6,9 @@ from bot.dialogue import acts
 from bot.dialogue.acts import Simple, setting
 from bot.dialogue.centre import is_old
 from bot.dialogue.outcomes import Listed
-from bot.dialogue.searching import PAGE_SIZE, key_of
+from bot.dialogue.searching import key_of
 from bot.dialogue.state import Query, Spot
+from bot.query.kinds import PAGE_SIZE
 from bot.replies import places
 from bot.replies.catalogue import Words
 from bot.replies.reply import Button, rows

@@ -6,8 +6,9 @@ from bot.dialogue import acts
 from bot.dialogue.acts import setting
 from bot.dialogue.empty import without
 from bot.dialogue.outcomes import Drawn, Found, Listed, NearMiss, Polled, Unjudged
-from bot.dialogue.searching import PAGE_SIZE, key_of
+from bot.dialogue.searching import key_of
 from bot.dialogue.state import Query
+from bot.query.kinds import PAGE_SIZE
 from bot.replies import estimates, keyboards, places
 from bot.replies.catalogue import Words
 from bot.replies.layout import COLUMNS, cut_to, height

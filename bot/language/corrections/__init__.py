@@ -49,6 +49,7 @@ def corrected(heard: str, message: str, *, must_be_announced: bool = False) -> s
             return None
         text = swap.made_in(text)
         put_in.append(swap.word)
-        if _changes_the_kind(text, correction) or not all(word in text for word in put_in):
+        undoes_an_earlier_one = not all(word in text for word in put_in)
+        if undoes_an_earlier_one or _changes_the_kind(text, correction):
             return None
     return text if corrections else None

@@ -11,11 +11,12 @@ from bot.language.lexicon import plain
 from bot.language.numerals import number_at
 from bot.language.quantities import CLOCK
 from bot.language.tokens import QUIET, Quantity, Tag, Token
+from bot.query.kinds import PAGE_SIZE
 from data.text import fold
 
 _CLEARLY_NEARER = math.log(1.5)
 _FARTHEST_UNANNOUNCED = math.log(4)
-_NUMBERS_OF_PLACES = range(1, 6)
+_NUMBERS_OF_PLACES = range(1, PAGE_SIZE + 1)
 
 
 class Figure(NamedTuple):

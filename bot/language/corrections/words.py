@@ -68,6 +68,11 @@ def _said_again(heard: str, there: re.Match[str], clause: str) -> Swap | None:
     return next((swap for swap in shortest_first if says_all_of(swap.made_in(heard), clause)), None)
 
 
+def _is_about_a_place(word: str, wrong: str) -> bool:
+    """第二家不是火锅 has the form of a correction, and is a remark."""
+    return bool(analyse(word).reading.picks) and not analyse(wrong).reading.picks
+
+
 def word_swap(heard: str, correction: Correction) -> Swap | None:
     word = _point_of(correction.right)
     if not word:
@@ -76,10 +81,9 @@ def word_swap(heard: str, correction: Correction) -> Swap | None:
     if not names_what_is_there and (there := _where(word, heard)):
         return _said_again(heard, there, correction.right) if correction.is_announced else None
     if correction.wrong:
-        is_about_a_place = (
-            "picks" in slots_of(word).keys() - slots_of(correction.wrong).keys()
-        )  # 第二家不是火锅
-        return None if is_about_a_place else _in_place_of(heard, correction.wrong, word)
+        return (
+            None if _is_about_a_place(word, correction.wrong) else _in_place_of(heard, correction.wrong, word)
+        )
     swaps, unread = _swaps(heard, word), analyse(heard).reading.unparsed
     for alike, swap in _by_likeness(heard, list(swaps), word):
         is_unread = any(heard[swap.start : swap.end] in stretch for stretch in unread)

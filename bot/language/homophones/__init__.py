@@ -9,9 +9,9 @@ from collections.abc import Sequence
 from bot.language.homophones.guesses import guesses_at, helps
 from bot.language.homophones.names import name_nearby, name_on_the_page
 from bot.language.homophones.sounds import Swap, words_by_sound
-from bot.language.homophones.verdicts import Verdict, judged, total_cost
+from bot.language.homophones.verdicts import Verdict, judged
 from bot.language.lexicon import ATOM
-from bot.language.ordinary import is_ordinary
+from bot.language.ordinary import load_frequencies
 from bot.language.parser import Context
 from bot.language.spelling import likeness
 from data.text import fold, run_together, words
@@ -26,8 +26,7 @@ def load_sounds() -> None:
     """Ahead of the first note, which would otherwise hold every other message up."""
     words_by_sound()
     likeness("", "")
-    for everyday in ("yes", "可以"):
-        is_ordinary(everyday)
+    load_frequencies()
 
 
 class _Mender:
@@ -46,7 +45,7 @@ class _Mender:
         tried = ((guess, self._after(heard, guess.swap, guess.apart)) for guess in affordable)
         return min(
             (one for guess, one in tried if helps(heard, guess, one, is_final=only_sure)),
-            key=total_cost,
+            key=Verdict.total_cost,
             default=None,
         )
 
@@ -76,19 +75,28 @@ def _may_stand_for(other: Verdict, first: Verdict) -> bool:
 def _fullest(wordings: Sequence[str], context: Context) -> Verdict:
     """Whisper is apt to leave out a note's first words or its last."""
     first, said = judged(wordings[0], context), run_together(wordings[0])
-    fuller = (
-        judged(one, context) for one in wordings if said in run_together(one) and said != run_together(one)
-    )
+
+    def says_more(wording: str) -> bool:
+        letters = run_together(wording)
+        return said in letters and said != letters
+
+    fuller = (judged(one, context) for one in wordings if says_more(one))
     return next((one for one in fuller if one.unread <= first.unread and one.reading != first.reading), first)
+
+
+def _rivals(first: Verdict, others: Sequence[str], context: Context) -> list[Verdict]:
+    """The other wordings that are worth mending: none, if the first is understood."""
+    if not first.unread or first.reading.unsupported:
+        return []
+    verdicts = (judged(wording, context) for wording in others)
+    alike = [one for one in verdicts if _may_stand_for(one, first)]
+    return sorted(alike, key=Verdict.total_cost)[:_MOST_RIVALS]
 
 
 def mended(wordings: Sequence[str], context: Context, page: Sequence[str], real_names: Sequence[str]) -> str:
     """The wording to go by. `page` has the names that are shown, and no part of `real_names` is changed."""
     mender, first = _Mender(context, page, real_names), _fullest(wordings, context)
-    others = (
-        judged(wording, context) for wording in wordings[1:] if first.unread and not first.reading.unsupported
-    )
-    rivals = sorted((one for one in others if _may_stand_for(one, first)), key=total_cost)[:_MOST_RIVALS]
+    rivals = _rivals(first, wordings[1:], context)
     usual = mender.best_of(first)
     understood = [one for one in map(mender.best_of, rivals) if not one.unread]
-    return min([usual, *understood], key=lambda one: (bool(one.unread), total_cost(one))).text
+    return min([usual, *understood], key=lambda one: (bool(one.unread), one.total_cost())).text

@@ -60,20 +60,25 @@ def _weighed(folded: str, swap: Swap, apart: float) -> Guess | None:
     return Guess(swap, apart, is_sure=apart < BLURRED and not could_be_chance)
 
 
+def _may_change(heard: Verdict, swap: Swap, apart: float, changed: set[int]) -> bool:
+    """A letter that was read is changed only to make a word that says more."""
+    if _is_common(swap.word):
+        return True
+    touches_doubt = not heard.doubtful.isdisjoint(range(swap.start, swap.end))
+    if _is_long(swap.word):
+        return touches_doubt or apart < BLURRED
+    return changed <= heard.doubtful or (touches_doubt and _is_meaningful(swap.word))
+
+
 def guesses_at(heard: Verdict, real_names: str) -> list[Guess]:
-    """The likeliest first. A letter that was read is changed only to make a word that says more."""
+    """The likeliest first."""
     folded, untouchable = fold(heard.text), _real_names_in(heard, real_names)
     guesses = []
     for start in range(len(folded)):
         for swap, apart in listed_alike(folded, start):
             changed = {at for at, letter in enumerate(swap.word, start) if letter != folded[at]}
-            touches_doubt = not heard.doubtful.isdisjoint(range(start, swap.end))
-            if _is_long(swap.word):
-                may_change = touches_doubt or apart < BLURRED
-            else:
-                may_change = changed <= heard.doubtful or (touches_doubt and _is_meaningful(swap.word))
-            may_change = may_change or _is_common(swap.word)
-            if may_change and changed.isdisjoint(untouchable) and (guess := _weighed(folded, swap, apart)):
+            is_allowed = changed.isdisjoint(untouchable) and _may_change(heard, swap, apart, changed)
+            if is_allowed and (guess := _weighed(folded, swap, apart)):
                 guesses.append(guess)
     return sorted(guesses, key=lambda guess: guess.apart - len(guess.swap.word))
 

@@ -17,12 +17,9 @@ def name_on_the_page(heard: Verdict, names: Sequence[str]) -> Swap | None:
     for name in sorted(beginnings, key=len, reverse=True):
         for start in range(len(folded) - len(name) + 1):
             end = start + len(name)
-            is_in_doubt = not heard.doubtful.isdisjoint(range(start, end))
-            if (
-                is_in_doubt
-                and folded[start:end] not in beginnings
-                and max(gaps(folded[start:end], name)) <= BLURRED
-            ):
+            stretch = folded[start:end]
+            is_in_doubt = not heard.doubtful.isdisjoint(range(start, end)) and stretch not in beginnings
+            if is_in_doubt and max(gaps(stretch, name)) <= BLURRED:
                 return Swap(start, end, name)
     return None
 

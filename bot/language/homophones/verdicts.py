@@ -24,9 +24,8 @@ class Verdict(NamedTuple):
     cost: float
     changes: float = 0  # how far its sound has been moved from what was heard
 
-
-def total_cost(verdict: Verdict) -> float:
-    return verdict.cost + verdict.changes
+    def total_cost(self) -> float:
+        return self.cost + self.changes
 
 
 def _places_of(stretches: Sequence[str], folded: str) -> set[int]:
