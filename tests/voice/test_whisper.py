@@ -37,9 +37,8 @@ async def test_a_note_through_the_bot_api_gets_a_list(whisper, api, served, tmp_
     hotpot = await person.speak((NOTES / "hotpot-zh.ogg").read_bytes())
     assert re.match("🎙 听到：.*火锅", hotpot.text)  # tiny gets little more than that right
 
-    first_line = (await person.speak((NOTES / "long-zh.ogg").read_bytes(), seconds=20)).text.partition("\n")[
-        0
-    ]
+    long_reply = await person.speak((NOTES / "long-zh.ogg").read_bytes(), seconds=20)
+    first_line = long_reply.text.partition("\n")[0]
     assert len(first_line) > 60  # of some 80 characters
 
     for no_speech in (recording(3, loudness=0), recording(3)):

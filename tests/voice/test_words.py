@@ -59,10 +59,8 @@ def test_a_name_that_is_really_there_comes_before_a_listed_word():
 def test_right_words_seldom_change_their_meaning():
     files = (ROOT / "tests/bot/utterances").glob("*.jsonl")
     texts = [json.loads(line)["text"] for file in files for line in file.read_text("utf-8").splitlines()]
-    changed = [
-        text for text in texts[::3] if parse(mended([text], Context(), [], [])).slots != parse(text).slots
-    ]
-    assert len(texts) > 1000 and len(changed) <= len(texts[::3]) / 100, changed
+    changed = [text for text in texts if parse(mended([text], Context(), [], [])).slots != parse(text).slots]
+    assert len(texts) > 1000 and len(changed) <= len(texts) / 300, changed
 
 
 @pytest.mark.parametrize(
@@ -126,7 +124,7 @@ PIECES += ["50", "一百五", "%", "公里", "半小时", "7:15", "到", "火锅
 texts = st.lists(st.sampled_from(PIECES), max_size=8).map("".join)
 
 
-@settings(max_examples=200)
+@settings(max_examples=400)
 @given(texts, texts)
 def test_any_words_are_mended_in_place_or_left(heard, message):
     assert len(mended([heard], Context(), [message], [])) == len(heard)
@@ -136,28 +134,20 @@ def test_any_words_are_mended_in_place_or_left(heard, message):
 
 
 def test_only_a_whole_yes_is_one():
-    assert all(
-        map(
-            is_yes,
-            [
-                "对对，确认。",
-                "是的",
-                "確認",
-                "Yes, please!",
-                "OK",
-                "That's right.",
-                "是的，清空吧",
-                "好的谢谢",
-            ],
-        )
-    )
+    yeses = [
+        "对对，确认。",
+        "是的",
+        "確認",
+        "Yes, please!",
+        "OK",
+        "That's right.",
+        "是的，清空吧",
+        "好的谢谢",
+    ]
+    others = ["", "？", "谢谢", "你好", "不对", "not right", "不是", "好吃的", "yes but not home", "是一百五"]
+    assert all(map(is_yes, yeses))
     assert all(map(is_no, ["不要", "不对", "No thanks", "don't", "that's not what I said"]))
-    assert not any(
-        map(
-            is_yes,
-            ["", "？", "谢谢", "你好", "不对", "not right", "不是", "好吃的", "yes but not home", "是一百五"],
-        )
-    )
+    assert not any(map(is_yes, others))
 
 
 def test_the_guide_keeps_room_for_our_own_words():
