@@ -10,7 +10,7 @@ from data.store.criteria import Search
 from data.store.search import Hit
 from tools.context import Tools
 from tools.cost import cost_of, kwh_for
-from tools.estimate import estimate, likely_session, need_of
+from tools.estimate import estimate, likely_session, minutes_needed, need_of
 from tools.paging import page_of
 from tools.schemas import Bought, Charge, Charger, ChargerArgs, Chargers, Estimate, Plugs, Rate, is_fast
 from tools.searching import as_local, as_time, base_search, common_fields
@@ -24,10 +24,11 @@ _TYPES: dict[bool | None, Literal["快充", "慢充"] | None] = {True: "快充",
 
 def charger_search(tools: Tools, args: ChargerArgs) -> Search:
     def charging_minutes(dc: bool | None, kw: float | None) -> int | None:
+        if dc is None and kw is None:
+            return None
         charge = args.charge or Charge()
-        if need_of(charge) is None:
-            charge = charge.model_copy(update={"need_kwh": USUAL_NEED_KWH})
-        return None if dc is None and kw is None else estimate(charge, kw, dc).minutes_needed
+        need = need_of(charge)
+        return minutes_needed(charge, USUAL_NEED_KWH if need is None else need, kw, dc)
 
     return base_search(
         tools,

@@ -1,13 +1,36 @@
 """`charge.estimate`: how much a stay gives, whether that is enough, and how long would do."""
 
-from math import ceil
-from typing import Literal
+from math import ceil, inf
+from typing import Literal, NamedTuple
 
 from tools.context import Tools
-from tools.curve import FITTED, MOST_AC_KW, Curve, Fit, car_limit, curve, known_of
-from tools.schemas import Charge, Estimate, EstimateArgs, is_fast
+from tools.curve import Curve
+from tools.outlooks import (
+    FITTED,
+    TYPICAL_BATTERY_KWH,
+    TYPICAL_SOC,
+    Fit,
+    Post,
+    car_limit,
+    known_of,
+    post_of,
+    session,
+)
+from tools.schemas import Charge, Estimate, EstimateArgs, NarrowingFact, Verdict, is_fast
 
-ASSUMED_KW = {True: 60.0, False: 7.0}
+# A fact is worth asking for where a typical answer would leave at most this much of the range.
+_WORTH_ASKING = 0.9
+_TYPICAL_ANSWERS: dict[NarrowingFact, float] = {
+    "soc_now": TYPICAL_SOC,
+    "battery_kwh": TYPICAL_BATTERY_KWH,
+    "car_max_ac_kw": 7,
+}
+
+
+class Spread(NamedTuple):
+    low: float
+    likely: float
+    high: float
 
 
 def need_of(charge: Charge) -> float | None:
@@ -35,59 +58,97 @@ def _tenths(kwh: float | None) -> float | None:
     return None if kwh is None else round(kwh, 1)
 
 
-def _post(post_kw: float | None, dc: bool | None) -> tuple[float, bool]:
-    """Its power and current, with what must be assumed."""
-    if dc is None:
-        dc = post_kw is None or post_kw > MOST_AC_KW
-    return post_kw or ASSUMED_KW[dc], dc
-
-
 def likely_session(charge: Charge, post_kw: float | None, dc: bool | None) -> Curve:
-    return curve(charge, *_post(post_kw, dc), rough=post_kw is None, outlook=1)
+    return session(charge, post_of(post_kw, dc), "middling")
+
+
+def _sessions(charge: Charge, post: Post, fit: Fit) -> tuple[Curve, Curve, Curve]:
+    return (
+        session(charge, post, "poor", fit),
+        session(charge, post, "middling", fit),
+        session(charge, post, "good", fit),
+    )
+
+
+def _kwh_after(sessions: tuple[Curve, Curve, Curve], minutes: float) -> Spread:
+    """The three are different cars, so their curves may cross."""
+    poor, middling, good = (one.kwh_after(minutes) for one in sessions)
+    return Spread(min(poor, middling), middling, max(good, middling))
+
+
+def _minutes_for(sessions: tuple[Curve, Curve, Curve], kwh: float) -> Spread:
+    """Infinite where the battery has no room for that much."""
+    poor, middling, good = (inf if (time := one.minutes_for(kwh)) is None else time for one in sessions)
+    return Spread(min(good, middling), middling, max(poor, middling))
+
+
+def _whole(minutes: float) -> int | None:
+    return None if minutes == inf else ceil(minutes)
+
+
+def minutes_needed(charge: Charge, kwh: float, post_kw: float | None, dc: bool | None) -> int | None:
+    minutes = likely_session(charge, post_kw, dc).minutes_for(kwh)
+    return None if minutes is None else ceil(minutes)
+
+
+def _bound(charge: Charge, power_kw: float, minutes: float) -> float:
+    room = charge.battery_kwh * (1 - (charge.soc_now or 0) / 100) if charge.battery_kwh else inf
+    return min(power_kw * minutes / 60, room)
+
+
+def _narrowing_fact(charge: Charge, post: Post, minutes: float, fit: Fit) -> NarrowingFact | None:
+    """Each unknown fact is tried with a typical answer. The post's power is not the driver's to know."""
+
+    def width(known: Charge) -> float:
+        kwh = _kwh_after(_sessions(known, post, fit), minutes)
+        return kwh.high - kwh.low
+
+    widths = {
+        fact: width(charge.model_copy(update={fact: answer}))
+        for fact, answer in _TYPICAL_ANSWERS.items()
+        if getattr(charge, fact) is None and not (post.dc and fact == "car_max_ac_kw")
+    }
+    best = min(widths, key=widths.__getitem__, default=None)
+    return best if best and widths[best] < _WORTH_ASKING * width(charge) else None
 
 
 def estimate(charge: Charge, post_kw: float | None, dc: bool | None, fit: Fit = FITTED) -> Estimate:
-    rough = post_kw is None
-    post_kw, dc = _post(post_kw, dc)
-    power = min(post_kw, car_limit(charge, dc) or post_kw)
-    curves = [curve(charge, post_kw, dc, rough, outlook, fit) for outlook in (0, 1, 2)]
+    post = post_of(post_kw, dc)
+    power = min(post.kw("middling"), car_limit(charge, post.dc) or inf)
+    sessions = _sessions(charge, post, fit)
     exact_need = need_of(charge)
     need = _tenths(exact_need)
-    bound = low = likely = high = None
+    bound = low = likely = high = enough = shortfall = None
+    verdict: Verdict | None = None
     if charge.minutes is not None:
-        bound = power * charge.minutes / 60
-        if charge.battery_kwh:
-            bound = min(bound, charge.battery_kwh * (1 - (charge.soc_now or 0) / 100))
-        low, likely, high = (round(min(bound, session.kwh_after(charge.minutes)), 1) for session in curves)
-    verdict: Literal["enough", "marginal", "short"] | None = None
-    enough = shortfall = None
-    if need is not None and low is not None and likely is not None and high is not None:
-        verdict = "enough" if need <= low else "marginal" if need <= high else "short"
-        enough, shortfall = likely >= need, max(0.0, need - likely)
-    slowest, middling, quickest = (
-        None if exact_need is None or (minutes := session.minutes_for(exact_need)) is None else ceil(minutes)
-        for session in curves
-    )
+        bound = _bound(charge, power, charge.minutes)
+        low, likely, high = (round(kwh, 1) for kwh in _kwh_after(sessions, charge.minutes))
+        if need is not None:
+            verdict = "enough" if need <= low else "marginal" if need <= high else "short"
+            enough, shortfall = likely >= need, max(0.0, need - likely)
+    time = Spread(inf, inf, inf) if exact_need is None else _minutes_for(sessions, exact_need)
+    stay = time.likely if charge.minutes is None else charge.minutes
     return Estimate(
         minutes=charge.minutes,
         kwh=_tenths(bound),
         power_kw=power,
-        rough=rough,
+        rough=post_kw is None,
         likely_kwh=likely,
         low_kwh=low,
         high_kwh=high,
-        knowledge="power_unknown" if rough else "post_and_car" if charge.battery_kwh else "post",
+        knowledge="power_unknown" if post_kw is None else "post_and_car" if charge.battery_kwh else "post",
         need_kwh=need,
         enough=enough,
         verdict=verdict,
         shortfall_kwh=_tenths(shortfall),
-        minutes_needed=middling,
-        minutes_low=quickest,
-        minutes_high=slowest,
+        minutes_needed=_whole(time.likely),
+        minutes_low=_whole(time.low),
+        minutes_high=_whole(time.high),
         missing=missing_fact(charge),
+        narrowed_by=None if stay == inf else _narrowing_fact(charge, post, stay, fit),
     )
 
 
 async def estimate_charge(tools: Tools, args: EstimateArgs) -> Estimate:
-    """Estimate a charge: its upper bound, what is likely with an 80% range, and the minutes for a need."""
+    """Estimate a charge: power × time, what is likely with an 80% range, and the minutes for a need."""
     return estimate(args, args.power_kw, is_fast(args.type))

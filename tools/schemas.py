@@ -101,10 +101,14 @@ class EstimateArgs(Charge):
         return self
 
 
+Verdict = Literal["enough", "marginal", "short"]
+NarrowingFact = Literal["soc_now", "battery_kwh", "car_max_ac_kw"]
+
+
 class Estimate(Result):
     minutes: float | None = Field(description="minutes plugged in, as given")
     kwh: float | None = Field(
-        description="upper bound in kWh: power × time, capped by the car and the battery"
+        description="kWh as power × time, capped by the car and the battery; an upper bound unless rough"
     )
     power_kw: float = Field(description="kW as used: the lower of the post's and the car's")
     rough: bool = Field(description="true where the post's power was assumed: 60 kW fast, 7 kW slow")
@@ -114,15 +118,17 @@ class Estimate(Result):
     knowledge: Literal["power_unknown", "post", "post_and_car"]
     need_kwh: float | None = Field(description="kWh needed, as given or worked out")
     enough: bool | None = Field(description="whether likely_kwh meets the need; null where none is known")
-    verdict: Literal["enough", "marginal", "short"] | None = Field(
-        description="marginal: the need is in the range"
-    )
+    verdict: Verdict | None = Field(description="marginal: the need is in the range")
     shortfall_kwh: float | None = Field(description="kWh by which likely_kwh misses the need")
     minutes_needed: int | None = Field(description="likely minutes to meet the need; null if it may not fit")
     minutes_low: int | None = Field(description="lower end of the 80% range, in minutes")
     minutes_high: int | None = Field(description="upper end of the 80% range, in minutes")
     missing: Literal["need_kwh", "battery_kwh", "soc_now", "soc_target"] | None = Field(
         description="the one fact to ask for next, where the need cannot be worked out"
+    )
+    narrowed_by: NarrowingFact | None = Field(
+        None,
+        description="the unknown argument that would narrow the range most; null if none would by a tenth",
     )
 
 

@@ -8,8 +8,8 @@ from bot.dialogue.turn import Turn
 from bot.query.slots import CAR_FACTS, Slots
 from data.text import one_line
 from tools.cars import car_named
-from tools.curve import MOST_AC_KW
 from tools.estimate import estimate, missing_fact, need_of
+from tools.outlooks import MOST_AC_KW
 
 _LONGEST_NAME = 40
 

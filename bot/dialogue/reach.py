@@ -5,7 +5,7 @@ from typing import Literal
 from bot.dialogue.outcomes import Range
 from bot.dialogue.state import Query
 from bot.dialogue.turn import Turn
-from tools.curve import TYPICAL_BATTERY_KWH
+from tools.outlooks import TYPICAL_BATTERY_KWH
 from tools.schemas import Charge
 
 RESERVE = 0.3

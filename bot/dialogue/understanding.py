@@ -53,10 +53,18 @@ def _kilometres(turn: Turn, figure: Quantity) -> float:
     return figure.value * METRES_IN_A_MILE / 1000 if turn.miles else figure.value
 
 
+def _lacks_the_charge_now(turn: Turn) -> bool:
+    """An estimate then asks for it, without waiting for the answer."""
+    return (
+        turn.query.kind == "charger" and turn.session.soc is None and turn.charge(turn.query).asks_something
+    )
+
+
 def _short_answer(turn: Turn, text: str) -> Reading | None:
     """A bare figure answers the question just asked, or picks from the list just shown."""
     awaiting = turn.session.awaiting
-    if not (isinstance(awaiting, AwaitsFact) or text.isdecimal()):
+    may_be_the_charge = _lacks_the_charge_now(turn)
+    if not (isinstance(awaiting, AwaitsFact) or text.isdecimal() or may_be_the_charge):
         return None
     figure = figure_alone(text)
     if figure is None:
@@ -64,6 +72,8 @@ def _short_answer(turn: Turn, text: str) -> Reading | None:
     if isinstance(awaiting, AwaitsFact) and figure.unit in (None, *_UNITS_OF_FACT[awaiting.fact]):
         value = _kilometres(turn, figure) if awaiting.fact == "range_km" else figure.value
         return Reading(Slots.model_validate({awaiting.fact: value}))
+    if may_be_the_charge and figure.unit == "PERCENT":
+        return Reading(Slots(soc_now=figure.value))
     has_numbers = turn.session.shown or isinstance(awaiting, AwaitsChoice)
     if has_numbers and text.isdecimal() and 1 <= figure.value <= PAGE_SIZE:
         return Reading(picks=(int(figure.value),))

@@ -7,11 +7,12 @@ from bot.dialogue.outcomes import RoughAnswer
 from bot.dialogue.state import Car, Query
 from bot.replies.catalogue import Words
 from tools import travel
-from tools.curve import TYPICAL_BATTERY_KWH, TYPICAL_SOC
-from tools.estimate import ASSUMED_KW, need_of
+from tools.estimate import need_of
+from tools.outlooks import TYPICAL_BATTERY_KWH, TYPICAL_SOC, UNRATED_FAST_KW, UNRATED_SLOW_KW
 from tools.schemas import Bought, Charge, Charger, Estimate
 
 _LONG_MINUTES = 60
+_AMPLE_SHARE_OF_STAY = 0.8
 
 
 def _minutes(minutes: int) -> int:
@@ -79,6 +80,38 @@ def _shortfall(words: Words, estimate: Estimate) -> str | None:
     )
 
 
+def _has_time_to_spare(estimate: Estimate) -> bool:
+    needed = estimate.minutes_needed
+    return needed is not None and needed <= _AMPLE_SHARE_OF_STAY * (estimate.minutes or 0)
+
+
+def _verdict(words: Words, estimate: Estimate) -> str:
+    """A need that only a poor session would miss is not a close call."""
+    is_probable = estimate.verdict == "marginal" and _has_time_to_spare(estimate)
+    return words("verdict_probable" if is_probable else f"verdict_{estimate.verdict}")
+
+
+def _time_in_doubt(words: Words, estimate: Estimate) -> str:
+    """Where the likely time fits the stay, what the doubt is."""
+    if estimate.minutes_needed is None or not estimate.enough:
+        return _time(words, estimate, ranged=False)
+    if estimate.minutes_high is None:
+        return words("takes_if_room", minutes=estimate.minutes_needed)
+    return words("takes_or_slowly", minutes=estimate.minutes_needed, slow=_minutes(estimate.minutes_high))
+
+
+def _rough_figure(words: Words, estimate: Estimate, *, ranged: bool) -> str:
+    """Power × time, until the stay is so long that no likely car would take that much."""
+    kwh, low, high = estimate.kwh or 0, estimate.low_kwh or 0, estimate.high_kwh or 0
+    is_too_much = kwh > high
+    figure = (
+        words("likely", energy=words.energy(estimate.likely_kwh or 0)) if is_too_much else words.energy(kwh)
+    )
+    return (
+        words("ranged", figure=figure, low=words.amount(low), high=words.amount(high)) if ranged else figure
+    )
+
+
 def _one_figure(words: Words, estimate: Estimate, *, with_bound: bool) -> list[str | None]:
     if estimate.kwh is None:
         return [_needed(words, estimate, ranged=False)]
@@ -88,9 +121,9 @@ def _one_figure(words: Words, estimate: Estimate, *, with_bound: bool) -> list[s
     )
     if estimate.verdict:
         figure = _shortfall(words, estimate) if estimate.verdict == "short" else likely
-        return [words(f"verdict_{estimate.verdict}"), figure]
+        return [_verdict(words, estimate), figure]
     if estimate.rough:
-        return [most]
+        return [_rough_figure(words, estimate, ranged=with_bound)]
     return [likely, most if with_bound else None]
 
 
@@ -133,34 +166,48 @@ def line(words: Words, estimate: Estimate) -> str:
     if estimate.kwh is None:
         return _marked(words, estimate, [_needed(words, estimate, ranged=True)])
     figures = words(
-        "delivers",
+        "delivers_roughly" if estimate.rough else "delivers",
+        kw=words.figure(estimate.power_kw),
         likely=words.energy(estimate.likely_kwh or 0),
         low=words.amount(estimate.low_kwh or 0),
         high=words.amount(estimate.high_kwh or 0),
-        most=words.energy(estimate.kwh),
+        product=words.energy(estimate.kwh),
     )
     if estimate.verdict is None:
         return _marked(words, estimate, [figures])
-    time = estimate.verdict != "enough" and _time(words, estimate, ranged=False)
-    return _marked(
-        words, estimate, [words(f"verdict_{estimate.verdict}"), _shortfall(words, estimate), time, figures]
-    )
+    time = estimate.verdict != "enough" and _time_in_doubt(words, estimate)
+    return _marked(words, estimate, [_verdict(words, estimate), _shortfall(words, estimate), time, figures])
+
+
+def _is_assumed_slow(estimate: Estimate) -> bool:
+    return estimate.power_kw <= UNRATED_SLOW_KW["middling"]
 
 
 def rough_notes(words: Words, estimates: Sequence[Estimate]) -> list[str]:
-    keys = (
-        "rough_slow" if one.power_kw <= ASSUMED_KW[False] else "rough_fast" for one in estimates if one.rough
-    )
+    keys = ("rough_slow" if _is_assumed_slow(one) else "rough_fast" for one in estimates if one.rough)
     return [words(key) for key in dict.fromkeys(keys)]
 
 
-def footnotes(words: Words, estimates: Sequence[Estimate], charge: Charge) -> list[str]:
-    return rough_notes(words, estimates) + ([] if charge.minutes is None else [words("bound_note")])
+def rough_range_note(words: Words, estimate: Estimate) -> str:
+    posts = UNRATED_SLOW_KW if _is_assumed_slow(estimate) else UNRATED_FAST_KW
+    return words("rough_range", weakest=words.figure(posts["poor"]), strongest=words.figure(posts["good"]))
+
+
+def narrowing_question(words: Words, estimates: Sequence[Estimate]) -> list[str]:
+    """One at most, with an example of its answer."""
+    return [words(f"narrow_{one.narrowed_by}") for one in estimates if one.narrowed_by][:1]
+
+
+def _footnotes(words: Words, estimate: Estimate) -> list[str]:
+    lines = rough_notes(words, [estimate])
+    if estimate.kwh is not None:
+        lines.append(rough_range_note(words, estimate) if estimate.rough else words("bound_note"))
+    return lines + narrowing_question(words, [estimate])
 
 
 def rough_answer(words: Words, answer: RoughAnswer) -> list[str]:
     charge, estimate = answer
-    return [heading(words, charge), line(words, estimate), *footnotes(words, [estimate], charge)]
+    return [heading(words, charge), line(words, estimate), *_footnotes(words, estimate)]
 
 
 def working(words: Words, station: Charger, charge: Charge) -> list[str]:
@@ -171,7 +218,7 @@ def working(words: Words, station: Charger, charge: Charge) -> list[str]:
         product = estimate.power_kw * charge.minutes / 60
         lines.append(
             words(
-                "product",
+                "product_assumed" if estimate.rough else "product",
                 kw=words.figure(estimate.power_kw),
                 minutes=words.figure(charge.minutes),
                 energy=words.energy(product),
@@ -185,7 +232,7 @@ def working(words: Words, station: Charger, charge: Charge) -> list[str]:
         )
     if has_no_figure(estimate):
         return lines
-    if estimate.kwh is not None:
+    if estimate.kwh is not None and not estimate.rough:
         lines.append(words("losses" if station.type == "慢充" else "taper"))
     if charge.battery_kwh is None:
         lines.append(words("assumed_battery", size=words.energy(TYPICAL_BATTERY_KWH)))
@@ -193,7 +240,7 @@ def working(words: Words, station: Charger, charge: Charge) -> list[str]:
         lines.append(words("assumed_soc", percent=round(TYPICAL_SOC, -1)))
     if amount := cost(words, station):
         lines.append(words("cost", cost=amount))
-    return [*lines, *footnotes(words, [estimate], charge)]
+    return [*lines, *_footnotes(words, estimate)]
 
 
 def cost(words: Words, station: Charger) -> str | None:

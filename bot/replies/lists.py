@@ -52,7 +52,10 @@ def _footnotes(words: Words, listed: Listed) -> list[str]:
     if any(map(estimates.has_no_figure, estimated)):
         lines.append(words("need_unknown"))
     if len(listed.items) == 1 and estimated and estimated[0].kwh is not None and not estimated[0].verdict:
-        lines.append(words("bound_is"))
+        only = estimated[0]
+        lines.append(estimates.rough_range_note(words, only) if only.rough else words("bound_is"))
+    in_doubt = [one for one in estimated if one.verdict == "marginal" or len(listed.items) == 1]
+    lines += estimates.narrowing_question(words, in_doubt)
     if listed.by_road:
         lines += [words("no_traffic")] if any(item.mode == "drive" for item in listed.items) else []
     elif query.to:

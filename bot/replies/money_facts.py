@@ -9,7 +9,7 @@ from bot.replies.catalogue import Words
 from bot.replies.reply import Fact
 from data.hours import is_open_at
 from data.rates import MINUTES_A_DAY, minute_of
-from tools.curve import TYPICAL_BATTERY_KWH
+from tools.outlooks import TYPICAL_BATTERY_KWH
 from tools.schemas import Charger, Estimate, Restaurant
 
 
@@ -122,4 +122,5 @@ def charge(words: Words, station: Charger, budget: float | None, *, of_cost: boo
     more = [cost and words("cost", cost=cost), *estimates.rough_notes(words, [station.estimate])]
     if station.estimate.knowledge == "post":
         more.append(words("assumed_battery", size=words.energy(TYPICAL_BATTERY_KWH)))
+    more += estimates.narrowing_question(words, [station.estimate])
     return Fact(estimates.line(words, station.estimate), " ".join(filter(None, more)))

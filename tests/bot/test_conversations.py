@@ -30,8 +30,9 @@ async def test_the_founding_question(talk, store):
     assert "① 955 米 · 西湖文化广场站" in reply.lines
     assert all(
         part in reply.text
-        for part in ("空闲 2/8", "空位更新：刚刚", "粗算：最多 40 度", "功率未知", "每分钟 1 度")
+        for part in ("空闲 2/8", "空位更新：刚刚", "粗算：40 度（", "功率未知", "每分钟 1 度")
     )
+    assert "最多" not in reply.text and "上限" not in reply.text
     assert (await talk(FOUNDING)).as_json() == reply.as_json()
     store.load(CHARGERS.replace("快充,,8", "快充,120,8"), "chargers")
     reply = await talk(FOUNDING)
@@ -258,7 +259,7 @@ async def test_eating_while_charging(talk, store):
     reply = await talk("充电的时候去哪吃饭")
     assert (names(reply.items), reply.query["radius_m"]) == (["楼下面馆"], 800)
     assert "单程走 2 分钟，能吃 36 分钟" in reply.text
-    assert "最多 40 度" in (await talk.press("回到充电站")).text
+    assert "按 60 kW 算 40 度" in (await talk.press("回到充电站")).text
     await talk("充十五分钟")
     assert "来不及" in (await talk("充电的时候去哪吃饭")).text
     reply = await talk("十公里内找个旁边有饭吃的快充")

@@ -1,0 +1,1 @@
+"""The fit of `tools/outlooks.toml` to metered sessions, and its scores."""

@@ -1,0 +1,80 @@
+import re
+
+import pytest
+
+from bot.replies.catalogue import words_for
+from tests.conftest import CHARGERS
+
+
+@pytest.fixture
+def rated(talk, store):
+    def rate(kind, kw):
+        store.load(CHARGERS.replace("快充,,8", f"{kind},{kw},8"), "chargers")
+
+    return rate
+
+
+def width(reply):
+    estimate = reply.items[0].estimate
+    return estimate.high_kwh - estimate.low_kwh
+
+
+@pytest.mark.parametrize("question", ["附近的快充，充四十分钟", "fast chargers, charging for 40 minutes"])
+async def test_a_rough_figure_is_never_called_a_most(talk, question):
+    listed, card = await talk(question), await talk("1")
+    for reply in (listed, card):
+        assert not re.search("最多|上限|at most|bound|实际更少|give less", reply.text, re.IGNORECASE)
+        assert re.search("40 (度|kWh)", reply.text) and re.search("40 (到|to) 150 kW", reply.text)
+
+
+async def test_a_long_rough_stay_shows_what_a_car_would_take(talk):
+    reply = await talk("附近的快充，充三个小时")
+    assert reply.items[0].estimate.kwh == 180 and "180 度" not in reply.text and "粗算：约 " in reply.text
+
+
+async def test_time_to_spare_is_not_called_a_close_call(talk, rated):
+    rated("快充", 250)
+    listed = await talk("我开Model 3，还剩20%，附近的快充，充30分钟能到70%吗")
+    estimate = listed.items[0].estimate
+    assert estimate.verdict == "marginal" and estimate.minutes_needed <= 24 and estimate.minutes_high > 30
+    card = await talk("1")
+    assert "多半够" in listed.text and "勉强" not in listed.text + card.text
+    assert f"多半够 · 约需 {estimate.minutes_needed} 分钟，慢则 {estimate.minutes_high} 分钟" in card.text
+    assert "勉强" in (await talk(f"充{estimate.minutes_needed + 1}分钟呢")).text
+
+
+async def test_a_doubt_of_room_is_named(talk, rated):
+    rated("快充", 120)
+    await talk("附近的快充，充一个小时够不够充30度")
+    assert re.search(r"多半够 · 约需 \d+ 分钟，只要电池装得下", (await talk("1")).text)
+
+
+@pytest.mark.parametrize(
+    ("language", "search"),
+    [
+        ("zh-Hans", "附近的充电桩，充六十分钟"),
+        ("zh-Hant", "附近的充電樁，充六十分鐘"),
+        ("en", "chargers, for 60 minutes"),
+    ],
+)
+@pytest.mark.parametrize(
+    ("post", "facts"), [(("快充", 120), ("soc_now", "battery_kwh")), (("慢充", 22), ("car_max_ac_kw",))]
+)
+async def test_one_fact_is_asked_for_and_its_example_narrows_the_range(
+    talk, rated, language, search, post, facts
+):
+    rated(*post)
+    words, reply = words_for(language), await talk(search)
+    for fact in facts:
+        questions = [words(f"narrow_{one}") for one in ("soc_now", "battery_kwh", "car_max_ac_kw")]
+        assert [line for line in reply.lines if line in questions] == [words(f"narrow_{fact}")]
+        before, example = width(reply), re.search("[「“](.+)[」”]", words(f"narrow_{fact}"))[1]
+        reply = await talk(example)
+        assert width(reply) < 0.9 * before and not reply.as_json()["unparsed"]
+
+
+@pytest.mark.parametrize("answer", ["30%", "百分之三十", "三成"])
+async def test_a_bare_percentage_answers_the_question_of_the_charge(talk, answer):
+    assert "现在还剩多少电" in (await talk("附近的快充，充四十分钟")).text
+    reply = await talk(answer)
+    assert "充 40 分钟 · 30%" in reply.lines and "现在还剩多少电" not in reply.text
