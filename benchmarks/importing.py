@@ -14,6 +14,7 @@ from benchmarks.measure import run
 from tests.doubles.process import NEARBY
 
 PEER = Path(NEARBY).with_name("sqlite-utils")
+PEER_FLAGS = ("--csv", "--csv --no-detect-types")
 SMALLEST = ["id", "name", "lat", "lng", "cuisine", "rating", "price"]
 
 
@@ -49,7 +50,9 @@ def main() -> None:
         print(f"| {asked.rows:,} rows | command | seconds | peak MB |\n|---|---|---|---|")
         for file in (narrow, wide):
             commands = {label: [*nearby, "import", file] for label, nearby in importers.items()}
-            commands["`sqlite-utils insert --csv`"] = [PEER, "insert", f"{file}.db", "places", file, "--csv"]
+            for number, flags in enumerate(PEER_FLAGS):
+                insert = [PEER, "insert", f"{file}.{number}.db", "places", file, *flags.split()]
+                commands[f"`sqlite-utils insert {flags}`"] = insert
             for label, command in commands.items():
                 result = run(command, Path(tempfile.mkdtemp(dir=scratch)))
                 print(f"| {file.stem} | {label} | {result.seconds:.1f} | {result.peak_mb:.0f} |", flush=True)

@@ -28,6 +28,7 @@ from tests.doubles.process import NEARBY, Served, engines_of
 from tests.doubles.server import eventually, serving
 
 ROOT = Path(__file__).parent.parent
+SCRIPTS = ("echo.py", "on_httpx.py")
 PEOPLE = 1000
 WAVES = 5
 NOTES = [ROOT / f"tests/fixtures/notes/{name}.ogg" for name in ["hotpot-zh"] * 8 + ["long-zh"] * 2]
@@ -84,7 +85,7 @@ async def started(stack: AsyncExitStack, folder: Path, name: str, **how: object)
     served = Served(api, folder)
     stack.push_async_callback(served.stop)
     await served.start(**how)
-    return Contender(name, served, "command" not in how, [], [])
+    return Contender(name, served, "ECHO_CLIENT" not in how, [], [])
 
 
 async def typed_ms(typists: Iterator[Person], until: Awaitable[object]) -> list[float]:
@@ -136,13 +137,24 @@ async def beside_notes(folder: Path, model: str) -> None:
 
 
 async def beside_echoes(folder: Path) -> None:
-    echo = (sys.executable, str(Path(__file__).with_name("echo.py")))
+    echo, on_httpx = ((sys.executable, str(Path(__file__).with_name(name))) for name in SCRIPTS)
     async with AsyncExitStack() as stack:
         contenders = [
-            await started(stack, folder, "echo, 1 at once", command=echo, ECHO_AT_ONCE="1"),
-            await started(stack, folder, "echo, 8 at once", command=echo, ECHO_AT_ONCE="8"),
-            await started(stack, folder, "`nearby serve`"),
+            await started(
+                stack,
+                folder,
+                f"echo on {client}, {count} at once",
+                command=echo,
+                ECHO_CLIENT=client,
+                ECHO_AT_ONCE=count,
+            )
+            for client in ("httpx", "aiohttp")
+            for count in ("1", "8")
         ]
+        copy = Path(stack.enter_context(tempfile.TemporaryDirectory()))  # a folder serves one bot
+        (copy / "places.db").symlink_to((folder / "places.db").resolve())
+        contenders.append(await started(stack, copy, "`nearby serve` on httpx", command=(*on_httpx, "serve")))
+        contenders.append(await started(stack, folder, "`nearby serve`"))
         for number in range(WAVES):  # in turns, since a shared machine's speed drifts
             for one in contenders:
                 one.rates.append(await wave(one.served.api, number, one.is_ours))
@@ -150,7 +162,7 @@ async def beside_echoes(folder: Path) -> None:
                 one.served.api.calls.clear()
                 one.served.api.delivered.clear()
     best_echo = max(median(one.rates) for one in contenders if not one.is_ours)
-    print(f"| bot | updates a second | of the faster echo | MB after each {PEOPLE:,} new people |")
+    print(f"| bot | updates a second | of the fastest echo | MB after each {PEOPLE:,} new people |")
     print("|---|---|---|---|")
     for one in contenders:
         rate = median(one.rates)
