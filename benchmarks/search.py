@@ -1,4 +1,4 @@
-"""Searches in a million places, beside two baselines.
+"""Searches in a million places, beside SQLite's indexes and DuckDB.
 
 python -m benchmarks.search [--keep FOLDER]
 """
@@ -7,30 +7,27 @@ import argparse
 import asyncio
 import compileall
 import random
-import sqlite3
 import tempfile
 from collections.abc import Callable
 from functools import partial
-from math import cos, radians
+from itertools import chain, product
 from pathlib import Path
 from statistics import median
 
-from geopy.distance import great_circle
-
 from benchmarks.country import CITIES, somewhere_in, write_country
 from benchmarks.measure import milliseconds, p99, run
+from benchmarks.peers import PAGE, FirstPage, peers
 from bot.dialogue.events import Event
 from bot.settings import Settings
 from bot.wiring import open_dialogue
 from data.sphere import Point
+from data.store.criteria import Search
+from data.store.paging import page_and_total
+from data.store.statement import Statement
 from tests.doubles.process import NEARBY
 from tools import Tools, call
 
-BASELINES = {
-    "box on an index": "select id, lat, lng from plain where lat between ? and ? and lng between ? and ?",
-    "R*Tree": """select plain.id, lat, lng from tree join plain on plain.rowid = tree.id
-        where north >= ? and south <= ? and east >= ? and west <= ?""",
-}
+RADII = (1000, 3000)
 WIDEST = [
     *(("restaurant.nearby", {"radius": 5000, "sort": sort}) for sort in ("distance", "rating", "price")),
     ("restaurant.nearby", {"radius": 5000, "keyword": "没有这家店"}),
@@ -60,14 +57,6 @@ def build(folder: Path) -> None:
     write_country(folder / "rest.csv", 900_000, CITIES[2:], seed=2)
     for store, file in (("small", "two"), ("large", "two"), ("large", "rest")):
         run([NEARBY, "import", folder / f"{file}.csv", "--source", "country"], folder / store)
-    with sqlite3.connect(folder / "baseline.db") as db:
-        db.execute("attach ? as ours", [str(folder / "large" / "places.db")])
-        db.executescript(
-            """create table plain as select id, lat, lng from places where kind = 'restaurant';
-            create index plain_by_position on plain (lat, lng);
-            create virtual table tree using rtree(id, south, north, west, east);
-            insert into tree select rowid, lat, lat, lng, lng from plain;"""
-        )
 
 
 def centres(count: int, cities: list[Point] = CITIES) -> list[Point]:
@@ -78,16 +67,7 @@ def centres(count: int, cities: list[Point] = CITIES) -> list[Point]:
     ]
 
 
-async def baseline(db: sqlite3.Connection, sql: str, radius: int, centre: Point) -> tuple[int, list]:
-    tall = (radius + 1) / 111_195
-    wide = tall / cos(radians(abs(centre.lat) + tall))
-    rows = db.execute(sql, (centre.lat - tall, centre.lat + tall, centre.lng - wide, centre.lng + wide))
-    measured = ((round(great_circle(centre, (lat, lng)).meters), id_) for id_, lat, lng in rows)
-    inside = sorted(pair for pair in measured if pair[0] <= radius)
-    return len(inside), inside[:20]
-
-
-async def ours(tools: Tools, tool: str, arguments: dict, centre: Point) -> tuple[int, list]:
+async def ours(tools: Tools, tool: str, arguments: dict, centre: Point) -> FirstPage:
     page = await call(tools, tool, centre._asdict() | arguments)
     return page["total"], [(item["meter"], item["id"]) for item in page["items"]]
 
@@ -98,22 +78,32 @@ async def by_turns(searches: list[Callable], points: list[Point]) -> list[float]
     return [median(column) for column in zip(*times, strict=True)]
 
 
+async def our_search(tools: Tools, radius: int, centre: Point) -> FirstPage:
+    """The same work as the peers do: no details are read."""
+    search = Search("restaurant", tools.clock(), tools.stale_after, centre, radius, limit=PAGE)
+    ranked, total = await tools.store.read(lambda db: page_and_total(Statement(db, search)))
+    return total, [(match.meter, match.id) for match in ranked]
+
+
 async def first_pages(folder: Path, tools: Tools) -> None:
-    db = sqlite3.connect(folder / "baseline.db")
-    print(
-        f"| radius | matches | Nearby ms | {' ms | '.join(BASELINES)} ms | times as fast |\n"
-        "|---|---|---|---|---|---|"
-    )
-    for radius in (1000, 3000):
-        searches = [partial(ours, tools, "restaurant.nearby", {"radius": radius})]
-        searches += [partial(baseline, db, sql, radius) for sql in BASELINES.values()]
+    searches = {
+        "Nearby": partial(our_search, tools),
+        "Nearby's whole tool call": lambda radius, centre: ours(
+            tools, "restaurant.nearby", {"radius": radius}, centre
+        ),
+        **peers(folder / "large" / "places.db", folder / "peers.db"),
+    }
+    columns = []
+    for radius in RADII:
+        within = [partial(search, radius) for search in searches.values()]
         for centre in centres(20):
-            answers = [await search(centre) for search in searches]
+            answers = [await search(centre) for search in within]
             if any(answer != answers[0] for answer in answers):
                 raise RuntimeError(f"the results differ at {centre}")
-        own, *others = await by_turns(searches, centres(100))
-        times = " | ".join(f"{ms:.1f}" for ms in (own, *others))
-        print(f"| {radius} m | {answers[0][0]:,} | {times} | {min(others) / own:.0f} |")
+        columns.append((f"{radius} m, {answers[0][0]:,} matches", await by_turns(within, centres(100))))
+    print(f"| search | {' | '.join(heading for heading, _ in columns)} |\n|---|---|---|")
+    for row, name in enumerate(searches):
+        print(f"| {name} | {' | '.join(f'{times[row]:.1f}' for _, times in columns)} |")
 
 
 async def widest(tools: Tools) -> None:
@@ -158,11 +148,14 @@ async def replies(folder: Path) -> None:
             for user, point in enumerate(points):
                 await dialogue.handle(Event(user, user, position=point, silent=True))
             for what, texts in (("sentence", SENTENCES), ("follow-up", FOLLOW_UPS)):
-                events = [Event(user, user, text) for user in range(len(points)) for text in texts]
-                times = await milliseconds(dialogue.handle, events)
+                times = {text: [] for text in texts}
+                for user, text in product(range(len(points)), texts):
+                    times[text] += await milliseconds(dialogue.handle, [Event(user, user, text)])
+                every = sorted(chain(*times.values()))
                 print(
-                    f"{what} to reply, people {where}: median {median(times):.1f} ms, p99 {p99(times):.0f} ms"
+                    f"{what} to reply, people {where}: median {median(every):.1f} ms, p99 {p99(every):.0f} ms"
                 )
+                print("".join(f"    {median(own):.1f} ms: {text}\n" for text, own in times.items()), end="")
     for package in ("bot", "tools", "data"):  # as an installed copy is
         compileall.compile_dir(Path(__file__).parent.parent / package, quiet=1)
     ask = [NEARBY, "ask", "--at", ",".join(map(str, CITIES[0])), SENTENCES[0]]
@@ -172,7 +165,7 @@ async def replies(folder: Path) -> None:
 
 
 async def main(folder: Path) -> None:
-    if not (folder / "baseline.db").exists():
+    if not (folder / "large").exists():
         folder.mkdir(exist_ok=True)
         build(folder)
     with Tools.open(folder / "large", stale_minutes=1e6) as tools:

@@ -97,6 +97,34 @@ def add_maps(db: Database) -> None:
     db.execute("pragma user_version = 0")
 
 
+@PLACES(name="006_tallies")
+def add_tallies(db: Database) -> None:
+    _run(
+        db,
+        """
+        create table tallies (
+            kind text, band integer, cell integer, shown integer not null, primary key (kind, band, cell)
+        ) without rowid;
+        insert into tallies select kind, band, floor(lng * 512), count(*) from places
+            where not hidden group by 1, 2, 3;
+        drop index status_by_spot;
+        create index status_by_spot on status (band, lng, observed_at, free, free_fast, broken)
+        """,
+    )
+    counting, uncounting = (
+        f"""insert into tallies
+        values ({row}.kind, {row}.band, floor({row}.lng * 512), {sign}(not {row}.hidden))
+        on conflict do update set shown = shown + excluded.shown;"""
+        for row, sign in (("new", "+"), ("old", "-"))
+    )
+    db.execute(f"create trigger place_added after insert on places begin {counting} end")
+    db.execute(f"create trigger place_removed after delete on places begin {uncounting} end")
+    db.execute(
+        f"""create trigger place_changed after update of kind, band, lng, hidden on places
+        begin {uncounting} {counting} end"""
+    )
+
+
 @USERS(name="001_people")
 def create_people(db: Database) -> None:
     _run(

@@ -5,9 +5,11 @@ from typing import Any, NamedTuple
 
 from data.hours import follows_the_sun, is_open_at, local_time
 from data.sphere import Point
+from data.store.circle import STRIPS_UP_TO_M
 from data.store.criteria import Search
 from data.store.geometry import WHOLE_EARTH_M
 from data.store.statement import UNRANKED, Statement
+from data.store.tallies import count_around
 
 _COUNT_UNBOUNDED_UP_TO = 20_000
 _FIRST_CIRCLE_M = 150
@@ -32,6 +34,9 @@ def _count(statement: Statement) -> int | None:
         (stored,) = statement.db.execute(capped, [search.kind, _COUNT_UNBOUNDED_UP_TO]).fetchone()
         if stored > _COUNT_UNBOUNDED_UP_TO:
             return None
+    counts_all = statement.lets_all_pass and not search.by_site
+    if counts_all and search.centre and search.radius and search.radius <= STRIPS_UP_TO_M:
+        return count_around(statement.db, search.kind, search.centre, search.radius)
     counted = "count(*) - count(p.site) + count(distinct p.site)" if search.by_site else "count(*)"
     ((total,),) = statement.run(counted, search.radius)
     return int(total)
@@ -90,35 +95,49 @@ def _arranged(rows: list[Any], search: Search) -> list[Ranked]:
     return list(best_of_group.values())
 
 
-def _rearranged_page(statement: Statement, total: int | None) -> list[Ranked]:
+def _counts_as_it_ranks(search: Search) -> bool:
+    """Words match few places, so one pass over the circle can do both."""
+    is_first_ranked_page = search.sort != "distance" and search.radius and not search.offset
+    return bool(search.wanted and is_first_ranked_page and search.counted and not search.by_site)
+
+
+def _counted_rows(statement: Statement, columns: str, limit: int) -> tuple[list[Any], int]:
+    rows = statement.run(f"{columns}, count(*) over ()", statement.search.radius, _order(statement, limit, 0))
+    return [row[:-1] for row in rows], rows[0][-1] if rows else 0
+
+
+def _rearranged_page(statement: Statement) -> tuple[list[Ranked], int | None]:
     """Only the first rows are judged, until enough of them can be used: SQL would have to judge them all."""
     search = statement.search
     broken = statement.of_fresh_status("broken") if search.kind == "charger" else "0"
     columns = f"{_columns(statement)}, p.hours, p.zone, p.site, {broken}, p.lat, p.lng"
     needed = search.offset + search.limit
     wanted = needed * _LOOK_AHEAD
+    rows, total = _rows_and_total(statement, columns, wanted, 0)
     while True:
-        rows = _rows(statement, columns, wanted, 0, total)
         matches = _arranged(rows, search)
         usable = sum(not match.put_last for match in matches)
         if len(rows) < wanted or usable >= needed:
-            return matches[search.offset : needed]
+            return matches[search.offset : needed], total
         wanted *= _LOOK_AHEAD if usable else _LOOK_AHEAD**3  # at night all may be closed
+        rows = _rows(statement, columns, wanted, 0, total)
+
+
+def _rows_and_total(
+    statement: Statement, columns: str, limit: int, offset: int
+) -> tuple[list[Any], int | None]:
+    search = statement.search
+    if _counts_as_it_ranks(search):
+        return _counted_rows(statement, columns, limit)
+    total = _count(statement) if search.counted else None
+    if total is not None and total <= search.offset:
+        return [], total
+    return _rows(statement, columns, limit, offset, total), total
 
 
 def page_and_total(statement: Statement) -> tuple[list[Ranked], int | None]:
     search = statement.search
-    is_rearranged = search.by_site or search.unusable != "in_order"
-    is_first_ranked_page = search.sort != "distance" and search.radius and not search.offset
-    if search.wanted and is_first_ranked_page and not is_rearranged:
-        # Words match few places, so one pass both ranks and counts.
-        columns = f"count(*) over (), {_columns(statement)}"
-        rows = statement.run(columns, search.radius, _order(statement, search.limit, 0))
-        return [Ranked(*ranked) for _, *ranked in rows], max((count for count, *_ in rows), default=0)
-    total = _count(statement) if search.counted else None
-    if total is not None and total <= search.offset:
-        return [], total
-    if is_rearranged:
-        return _rearranged_page(statement, total), total
-    rows = _rows(statement, _columns(statement), search.limit, search.offset, total)
+    if search.by_site or search.unusable != "in_order":
+        return _rearranged_page(statement)
+    rows, total = _rows_and_total(statement, _columns(statement), search.limit, search.offset)
     return [Ranked(*row) for row in rows], total

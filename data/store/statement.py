@@ -13,29 +13,23 @@ from functools import cached_property
 from math import cos, radians
 from typing import Any
 
-from pydantic_core import to_json
-
 from data.features import ALWAYS_OPEN, cuisine_mark, entry
 from data.hours import follows_the_sun, is_always_open, is_open, is_open_at, local_time
 from data.rates import minute_of
 from data.sphere import Point, bands, midpoint, strips
+from data.store import circle
 from data.store.criteria import Search, Trip
-from data.store.geometry import WHOLE_EARTH_M, beside_sql, haversine_of, haversine_sql, metres_sql
+from data.store.geometry import WHOLE_EARTH_M, beside_sql, haversine_sql, metres_sql
 
 # Of a text of hours, in a time zone; and at a spot, where they follow the sun.
 HoursJudge = Callable[[str | None, str, Point | None], bool | None]
 
 UNRANKED = "0"
 _ABOVE_ANY_PRICE = 1e9
-_STRIPS_UP_TO_M = 60_000
 _TRIP_STRIPS_UP_TO_M = 1_000_000
-_HAVERSINE = haversine_sql("p.lat", "p.lng", ":lat", ":lng", ":narrowing")
-_METRES = metres_sql(_HAVERSINE)
+_METRES = metres_sql(circle.HAVERSINE)
 _METRES_TO_END = metres_sql(haversine_sql("p.lat", "p.lng", ":end_lat", ":end_lng", ":end_narrowing"))
 _DETOUR = f"round({_METRES} + {_METRES_TO_END} - :trip_length)"
-_STRIPS = """strips(band, west, east, sure_west, sure_east) as materialized (
-    select json_extract(value, '$[0]'), json_extract(value, '$[1]'), json_extract(value, '$[2]'),
-           json_extract(value, '$[3]'), json_extract(value, '$[4]') from json_each(:strips))"""
 
 
 class Statement:
@@ -49,13 +43,17 @@ class Statement:
         self.filter = "1"  # while the tests are being made, one of which runs the statement
         self._strips: dict[tuple[Point, float], str] = {}
         if search.centre:
-            self.values |= search.centre._asdict() | {"narrowing": cos(radians(search.centre.lat))}
+            self.values |= circle.centre_values(search.centre)
         if search.trip:
             end = search.trip.end
             self.values |= {"end_lat": end.lat, "end_lng": end.lng, "end_narrowing": cos(radians(end.lat))}
             self.values["trip_length"] = search.trip.length
+        # Words can always be judged, and rule out most rows, so they are tested before all else.
+        self._has_words = self._mentions(search.wanted) if search.wanted else "1"
         self.group_test = self._group_test()
-        passes = f"({' and '.join(self._tests()) or 1})"
+        tests = self._tests()
+        self.lets_all_pass = not (tests or search.wanted or search.unknown)
+        passes = f"({' and '.join(tests) or 1})"
         self.filter = f"{passes} is null" if search.unknown else passes
 
     @property
@@ -145,7 +143,7 @@ class Statement:
         return self.of_fresh_status(f"{free[search.dc]} > 0")
 
     def of_fresh_status(self, column: str) -> str:
-        """As `Status.holds` judges it. The index has `free`, which spares most stale rows a look-up."""
+        """As `Status.holds` judges it. All that a search asks of a status is in the index."""
         since, until = self.bind(self.search.fresh_since), self.bind(self.search.fresh_until)
         return (
             f"(select {column} from status s indexed by status_by_spot"
@@ -225,8 +223,6 @@ class Statement:
             tests.append(self._feature_test(name) if wanted else f"({self._feature_test(name)}) is not 1")
         if search.skipped:
             tests.append(self._skip_test())
-        if search.wanted:
-            tests.append(self._mentions(search.wanted))
         if search.unwanted:
             tests.append(f"not {self._mentions(search.unwanted)}")
         if search.trip:
@@ -272,28 +268,26 @@ class Statement:
 
     def _strips_of(self, centre: Point, radius: float) -> str:
         if (centre, radius) not in self._strips:
-            self._strips[centre, radius] = to_json(
-                strips(centre, radius)
-            ).decode()  # quicker at figures than `json`
+            self._strips[centre, radius] = circle.packed(strips(centre, radius))
         self.values["strips"] = self._strips[centre, radius]
-        return "strips cross join places p on p.band = strips.band and p.lng between west and east"
+        return circle.PLACES_IN_STRIPS
 
     def _around_trip(self, trip: Trip) -> tuple[list[str], str, str]:
         """All that is on the way lies in one circle, about the middle of the trip."""
         radius = (trip.length + trip.longest_detour) / 2 + 1
         if radius > _TRIP_STRIPS_UP_TO_M:
             return [], "places p", "1"
-        return [_STRIPS], self._strips_of(midpoint(trip.start, trip.end), radius), "1"
+        return [circle.STRIPS], self._strips_of(midpoint(trip.start, trip.end), radius), "1"
 
     def _circle(self, centre: Point, radius: float) -> tuple[list[str], str, str]:
         """The tables, the source and the test that keep to a circle."""
-        reach = radius + 0.5  # what rounds to the radius is inside it
-        self.values["reach"] = haversine_of(reach)
-        if radius > _STRIPS_UP_TO_M:
+        reach = circle.reach_of(radius)
+        self.values |= circle.edge_values(centre, reach)
+        if radius > circle.STRIPS_UP_TO_M:
             covered = bands(centre, reach)
-            return [], "places p", f"p.band between {covered[0]} and {covered[-1]} and {_HAVERSINE} < :reach"
-        source = self._strips_of(centre, reach)
-        return [_STRIPS], source, f"(p.lng between sure_west and sure_east or {_HAVERSINE} < :reach)"
+            in_bands = f"p.band between {covered[0]} and {covered[-1]}"
+            return [], "places p", f"{in_bands} and {circle.HAVERSINE} < :reach"
+        return [circle.STRIPS], self._strips_of(centre, reach), circle.IS_INSIDE
 
     def run(self, columns: str, radius: float | None, tail: str = "") -> list[Any]:
         """The matches within a radius, which need not be the search's own."""
@@ -308,6 +302,7 @@ class Statement:
         opening = f"with {', '.join(tables)}" if tables else ""
         sql = (
             f"{opening} select {columns} from {source} {self.joins}"
-            f" where p.kind = '{search.kind}' and not p.hidden and {inside} and {self.filter} {tail}"
+            f" where p.kind = '{search.kind}' and {self._has_words} and not p.hidden and {inside}"
+            f" and {self.filter} {tail}"
         )
         return self.db.execute(sql, self.values).fetchall()

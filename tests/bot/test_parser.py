@@ -178,7 +178,7 @@ def test_labelled_sentences(name, floor):
 
 @needs_shared
 @pytest.mark.parametrize(
-    ("name", "floor"), [("terse", 93), ("questions", 88), ("off-topic", 95), ("requests", 90)]
+    ("name", "floor"), [("unseen", 93), ("terse", 93), ("questions", 88), ("off-topic", 95), ("requests", 90)]
 )
 def test_our_own_labelled_sentences(name, floor):
     assert share_right(ROOT / f"tests/bot/utterances/{name}.jsonl", "--now", NOW.isoformat()) >= floor

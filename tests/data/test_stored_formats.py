@@ -15,6 +15,7 @@ from data.feeds.ocpi_registration import Party, Registration
 from data.store import inbox, sources, status, watches
 from data.store.backup import FILES, restore, verify
 from tests.conftest import HERE, ROOT, Clock, Store, Talk, names, north
+from tests.data.test_tallies import miscounted_cells
 from tools.locate import stored_spots
 
 FIXTURES = ROOT / "tests/fixtures"
@@ -140,6 +141,23 @@ async def test_format_5(tmp_path):
         assert (await Talk(dialogue)("how far is North Bank Station")).text.startswith("北岸车站: 922 m")
     store = Store(folder)
     assert store.run(sources.undo, store.clock()) == "town" and await store.tools.roads.maps() == []
+    store.tools.close()
+
+
+async def test_format_6(tmp_path):
+    folder = shutil.copytree(FIXTURES / "format-6", tmp_path / "opened")
+    async with open_dialogue(Settings(data_dir=folder), clock=Clock()) as dialogue:
+        reply = await Talk(dialogue)("两公里内的")
+        assert (reply.total, names(reply.items)) == (2, ["外婆家", "新白鹿"])
+
+
+@pytest.mark.parametrize(
+    "stored", sorted(FIXTURES.glob("format-*/places.db")), ids=lambda path: path.parent.name
+)
+def test_every_format_is_tallied_when_it_opens(tmp_path, stored):
+    store = Store(shutil.copytree(stored.parent, tmp_path / "opened"))
+    assert store.run(miscounted_cells) == set()
+    assert store.run(lambda db: db.execute("select total(shown) from tallies").fetchone()[0]) > 0
     store.tools.close()
 
 
