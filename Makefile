@@ -3,13 +3,19 @@ BIN := .venv/bin
 ROADS_BIN := .venv-roads/bin
 VOICE_MODEL ?= .venv-convert/whisper-tiny
 
-.PHONY: chat test test-roads test-voice lint install
+# The tests start the command hundreds of times, and each start would compile it afresh.
+unexport PYTHONDONTWRITEBYTECODE
+
+.PHONY: chat test test-drills test-roads test-voice lint install
 
 chat: install
 	@$(BIN)/nearby chat --demo
 
 test: install
-	$(BIN)/pytest -q -n 2
+	$(BIN)/pytest -q -n 3 -m "not drill"
+
+test-drills: install
+	$(BIN)/pytest -q -n 3 -m drill
 
 # Valhalla needs Python 3.12 or later, which may not be the one above.
 test-roads: .venv-roads/.installed

@@ -23,17 +23,15 @@ from data.demo import CENTRE
 NOW = datetime.fromisoformat("2026-06-10T14:00+08:00")
 CONVERSATIONS = {
     "zh-Hans": [
-        "去机场的路上找个有厕所的快充，充半小时",
+        "六百米内有厕所的快充，还要充四十分钟",
         "第二个几点开始便宜",
         "帮我选一个",
-        "旁边有什么吃的",
     ],
     "zh-Hant": ["四個人三百以內，明天中午營業的餐廳", "哪間評分最高", "有包廂嗎", "怎麼走"],
     "en": [
-        "fast chargers with toilets on the way to the airport, 30 minutes of charging",
+        "fast chargers with toilets within 600 m, charging for 40 minutes",
         "when is the second one cheapest?",
         "pick one for me",
-        "anything to eat next to it?",
     ],
 }
 

@@ -1,5 +1,6 @@
 """The `nearby` command. Each command imports what it needs when it runs, to start quickly."""
 
+import atexit
 import gc
 import io
 import sys
@@ -30,6 +31,7 @@ def main() -> None:
     # sqlite-utils loads numpy if it is installed, as it is for voice. Only the listener needs it.
     sys.modules.setdefault("numpy", None)  # type: ignore[arg-type]
     gc.set_threshold(20_000)  # the default sweeps start-up many times, and finds nothing
+    atexit.register(gc.freeze)  # and a last sweep takes a tenth of a short command's time
     start_logging()
     try:
         nearby()

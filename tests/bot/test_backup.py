@@ -85,6 +85,7 @@ def test_users_are_copied_though_places_are_damaged(both, nearby, folder, tmp_pa
     assert "60 度" in nearby("chat", stdin="/car\n").stdout
 
 
+@pytest.mark.drill
 @pytest.mark.parametrize("has_manifest", [True, False])
 @pytest.mark.parametrize("name", ["users.db", "places.db"])
 def test_a_backup_that_is_not_whole_is_refused_by_name(both, nearby, folder, tmp_path, name, has_manifest):

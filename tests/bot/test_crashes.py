@@ -20,6 +20,8 @@ from tests.doubles.bot_api import Person
 from tests.doubles.process import ADMIN, NEARBY, environment
 from tests.doubles.server import eventually, free_address, serving
 
+pytestmark = pytest.mark.drill
+
 SECRET = {"X-Telegram-Bot-Api-Secret-Token": "s3cret"}
 
 

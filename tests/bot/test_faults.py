@@ -27,6 +27,8 @@ from tests.doubles.bot_api import TOKEN, Person, Refusal
 from tests.doubles.process import ADMIN, NEARBY, environment
 from tests.doubles.server import eventually
 
+pytestmark = pytest.mark.drill
+
 
 async def test_a_thousand_people_each_get_their_own_answers_in_order(api, served):
     await served.start()

@@ -75,7 +75,7 @@ def cases_in(path):
     ("path", "least_right", "most_wrong"),
     [
         (SHARED / "conversations/written.jsonl", 0.98, 0.02),
-        (OURS / "tuned.jsonl", 0.97, 0.02),
+        pytest.param(OURS / "tuned.jsonl", 0.97, 0.02, marks=pytest.mark.drill),
         (OURS / "unseen.jsonl", 0.85, 0.05),  # which nobody who wrote the rules has read
     ],
     ids=lambda value: getattr(value, "stem", ""),

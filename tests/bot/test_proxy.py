@@ -12,6 +12,8 @@ from tests.doubles.process import ADMIN
 from tests.doubles.proxy import PASSWORD, Proxy, certificate_for
 from tests.doubles.server import free_address, serving
 
+pytestmark = pytest.mark.drill
+
 HOST = "telegram.localhost"
 
 

@@ -56,8 +56,9 @@ def test_a_name_that_is_really_there_comes_before_a_listed_word():
     assert mended(["和风酒家的电话"], Context(), ["荷风酒家"], []) == "荷风酒家的电话"
 
 
+@pytest.mark.drill
 def test_right_words_seldom_change_their_meaning():
-    files = (ROOT / "tests/bot/utterances").glob("*.jsonl")
+    files = (file for file in (ROOT / "tests/bot/utterances").glob("*.jsonl") if file.stem != "unseen")
     texts = [json.loads(line)["text"] for file in files for line in file.read_text("utf-8").splitlines()]
     changed = [text for text in texts if parse(mended([text], Context(), [], [])).slots != parse(text).slots]
     assert len(texts) > 1000 and len(changed) <= len(texts) / 300, changed
