@@ -178,10 +178,23 @@ def test_labelled_sentences(name, floor):
 
 @needs_shared
 @pytest.mark.parametrize(
-    ("name", "floor"), [("unseen", 93), ("terse", 93), ("questions", 88), ("off-topic", 95), ("requests", 90)]
+    ("name", "floor"), [("terse", 93), ("questions", 88), ("off-topic", 95), ("requests", 90)]
 )
 def test_our_own_labelled_sentences(name, floor):
     assert share_right(ROOT / f"tests/bot/utterances/{name}.jsonl", "--now", NOW.isoformat()) >= floor
+
+
+@needs_shared
+def test_unseen_sentences_beside_keywords():
+    """Only the scores are shown, so that the sentences stay unread."""
+    scoring = [sys.executable, SHARED / "utterances/score.py", ROOT / "tests/bot/utterances/unseen.jsonl"]
+    shares = []
+    for reader in ([NEARBY, "parse"], [sys.executable, "-m", "benchmarks.keywords"]):
+        output = subprocess.check_output([*scoring, *reader], encoding="utf-8", cwd=ROOT)
+        print(reader[-1], score := output.splitlines()[-1])
+        shares.append(float(score.partition("%")[0]))
+    parser, keywords = shares
+    assert parser >= 93 and parser >= keywords + 5
 
 
 def test_features_in_our_own_labelled_sentences():
