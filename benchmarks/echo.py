@@ -5,9 +5,6 @@ import os
 from telegram import Update
 from telegram.ext import Application, ContextTypes, MessageHandler, filters
 
-from bot.settings import Settings
-from bot.telegram.connection import Transport
-
 
 async def echo(update: Update, context: ContextTypes.DEFAULT_TYPE) -> None:
     await update.effective_chat.send_message(update.effective_message.text or "a location")
@@ -19,6 +16,10 @@ if __name__ == "__main__":
     if os.environ["ECHO_CLIENT"] == "httpx":
         builder = builder.pool_timeout(60)
     else:
+        # Here, so that the echo on httpx holds none of our modules in memory.
+        from bot.settings import Settings
+        from bot.telegram.connection import Transport
+
         transport = Transport(Settings(telegram_api_url=os.environ["TELEGRAM_API_URL"]))
         builder = builder.request(transport).get_updates_request(transport)
     app = builder.concurrent_updates(int(os.environ["ECHO_AT_ONCE"])).build()

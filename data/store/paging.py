@@ -55,13 +55,18 @@ def _order(statement: Statement, limit: int, offset: int) -> str:
     return f"order by {', '.join(order)} limit {limit} offset {offset}"
 
 
+def _first_circle(radius: float | None, wanted: int, total: int | None) -> float:
+    """A third of one that would do if places were spread evenly: people mostly ask where they are dense."""
+    return radius * sqrt(2 * wanted / total) / 3 if total and radius else _FIRST_CIRCLE_M
+
+
 def _rows(statement: Statement, columns: str, limit: int, offset: int, total: int | None) -> list[Any]:
     search, order = statement.search, _order(statement, limit, offset)
     if search.sort == "distance" and search.centre:
         # The nearest lie in a small circle: measure that, and widen it only if it holds too few.
         widest = search.trip.length if search.trip else WHOLE_EARTH_M
         widest = widest if search.radius is None else search.radius
-        radius = widest * sqrt(2 * (offset + limit) / total) if total and search.radius else _FIRST_CIRCLE_M
+        radius = _first_circle(search.radius, offset + limit, total)
         while radius < widest and (total is None or offset + limit <= total):
             rows = statement.run(columns, int(radius), order)
             if len(rows) == limit:
