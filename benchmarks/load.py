@@ -28,7 +28,6 @@ from tests.doubles.process import NEARBY, Served, engines_of
 from tests.doubles.server import eventually, serving
 
 ROOT = Path(__file__).parent.parent
-SCRIPTS = ("echo.py", "on_httpx.py")
 PEOPLE = 1000
 WAVES = 5
 NOTES = [ROOT / f"tests/fixtures/notes/{name}.ogg" for name in ["hotpot-zh"] * 8 + ["long-zh"] * 2]
@@ -137,7 +136,8 @@ async def beside_notes(folder: Path, model: str) -> None:
 
 
 async def beside_echoes(folder: Path) -> None:
-    echo, on_httpx = ((sys.executable, str(Path(__file__).with_name(name))) for name in SCRIPTS)
+    echo = (sys.executable, str(ROOT / "benchmarks/echo.py"))
+    on_httpx = (sys.executable, str(ROOT / "benchmarks/on_httpx.py"), "serve")
     async with AsyncExitStack() as stack:
         contenders = [
             await started(
@@ -153,7 +153,7 @@ async def beside_echoes(folder: Path) -> None:
         ]
         copy = Path(stack.enter_context(tempfile.TemporaryDirectory()))  # a folder serves one bot
         (copy / "places.db").symlink_to((folder / "places.db").resolve())
-        contenders.append(await started(stack, copy, "`nearby serve` on httpx", command=(*on_httpx, "serve")))
+        contenders.append(await started(stack, copy, "`nearby serve` on httpx", command=on_httpx))
         contenders.append(await started(stack, folder, "`nearby serve`"))
         for number in range(WAVES):  # in turns, since a shared machine's speed drifts
             for one in contenders:

@@ -16,7 +16,7 @@ from statistics import median
 
 from benchmarks.country import CITIES, somewhere_in, write_country
 from benchmarks.measure import milliseconds, p99, run
-from benchmarks.peers import PAGE, FirstPage, peers
+from benchmarks.peers import PAGE, FirstPage, Question, peers
 from bot.dialogue.events import Event
 from bot.settings import Settings
 from bot.wiring import open_dialogue
@@ -27,7 +27,6 @@ from data.store.statement import Statement
 from tests.doubles.process import NEARBY
 from tools import Tools, call
 
-RADII = (1000, 3000)
 WIDEST = [
     *(("restaurant.nearby", {"radius": 5000, "sort": sort}) for sort in ("distance", "rating", "price")),
     ("restaurant.nearby", {"radius": 5000, "keyword": "没有这家店"}),
@@ -67,6 +66,12 @@ def centres(count: int, cities: list[Point] = CITIES) -> list[Point]:
     ]
 
 
+def spread(count: int) -> list[Point]:
+    """As the places are."""
+    dice = random.Random(4)
+    return [somewhere_in(dice.choice(CITIES), dice) for _ in range(count)]
+
+
 async def ours(tools: Tools, tool: str, arguments: dict, centre: Point) -> FirstPage:
     page = await call(tools, tool, centre._asdict() | arguments)
     return page["total"], [(item["meter"], item["id"]) for item in page["items"]]
@@ -78,32 +83,38 @@ async def by_turns(searches: list[Callable], points: list[Point]) -> list[float]
     return [median(column) for column in zip(*times, strict=True)]
 
 
-async def our_search(tools: Tools, radius: int, centre: Point) -> FirstPage:
-    """The same work as the peers do: no details are read."""
-    search = Search("restaurant", tools.clock(), tools.stale_after, centre, radius, limit=PAGE)
+async def our_search(tools: Tools, question: Question, centre: Point) -> FirstPage:
+    """The same answer as the peers give: no details are read."""
+    search = Search("restaurant", tools.clock(), tools.stale_after, centre, limit=PAGE, **question._asdict())
     ranked, total = await tools.store.read(lambda db: page_and_total(Statement(db, search)))
     return total, [(match.meter, match.id) for match in ranked]
 
 
+async def our_tool(tools: Tools, question: Question, centre: Point) -> FirstPage:
+    return await ours(tools, "restaurant.nearby", question._asdict(), centre)
+
+
 async def first_pages(folder: Path, tools: Tools) -> None:
-    searches = {
-        "Nearby": partial(our_search, tools),
-        "Nearby's whole tool call": lambda radius, centre: ours(
-            tools, "restaurant.nearby", {"radius": radius}, centre
-        ),
-        **peers(folder / "large" / "places.db", folder / "peers.db"),
+    searches = {"Nearby": partial(our_search, tools), "Nearby's whole tool call": partial(our_tool, tools)}
+    searches |= peers(folder / "large" / "places.db", folder / "peers.db")
+    cases = {
+        "1 km": (Question(1000), centres(100)),
+        "3 km": (Question(3000), centres(100)),
+        "3 km, rated 4.5 or more": (Question(3000, min_rating=4.5), centres(100)),
+        "3 km, away from the centre": (Question(3000), spread(100)),
     }
-    columns = []
-    for radius in RADII:
-        within = [partial(search, radius) for search in searches.values()]
-        for centre in centres(20):
-            answers = [await search(centre) for search in within]
+    columns = {}
+    for case, (question, points) in cases.items():
+        asking, totals = [partial(search, question) for search in searches.values()], []
+        for point in points[:20]:
+            answers = [await search(point) for search in asking]
             if any(answer != answers[0] for answer in answers):
-                raise RuntimeError(f"the results differ at {centre}")
-        columns.append((f"{radius} m, {answers[0][0]:,} matches", await by_turns(within, centres(100))))
-    print(f"| search | {' | '.join(heading for heading, _ in columns)} |\n|---|---|---|")
-    for row, name in enumerate(searches):
-        print(f"| {name} | {' | '.join(f'{times[row]:.1f}' for _, times in columns)} |")
+                raise RuntimeError(f"the results differ at {point}")
+            totals.append(answers[0][0])
+        columns[case] = [f"{median(totals):,.0f}", *(f"{ms:.1f}" for ms in await by_turns(asking, points))]
+    print(f"| search | {' | '.join(columns)} |\n|---{'|---' * len(columns)}|")
+    for row, name in enumerate(["(matches)", *searches]):
+        print(f"| {name} | {' | '.join(cells[row] for cells in columns.values())} |")
 
 
 async def widest(tools: Tools) -> None:
@@ -142,9 +153,10 @@ async def replies(folder: Path) -> None:
     async with open_dialogue(
         Settings(data_dir=folder / "large", stale_minutes=1e6), remember=False
     ) as dialogue:
-        dice = random.Random(4)
-        spread = [somewhere_in(dice.choice(CITIES), dice) for _ in range(200)]
-        for where, points in (("spread as the places are", spread), ("at the very centre", centres(200))):
+        for where, points in (
+            ("spread as the places are", spread(200)),
+            ("at the very centre", centres(200)),
+        ):
             for user, point in enumerate(points):
                 await dialogue.handle(Event(user, user, position=point, silent=True))
             for what, texts in (("sentence", SENTENCES), ("follow-up", FOLLOW_UPS)):

@@ -18,6 +18,7 @@ from bot.dialogue.turn import CHARGE_KEPT_S, SPOKEN_KEPT_S, Options, Turn
 from bot.logs import log
 from bot.replies.cards import Offer, offer
 from bot.replies.catalogue import Words, words_for
+from bot.replies.estimates import fact_invited
 from bot.replies.render import render, unheard
 from bot.replies.reply import Reply
 from bot.replies.scene import Scene
@@ -187,6 +188,7 @@ class Conversation:
             outcome = await voice.respond(turn)
         turn.session.asked_to_forget = outcome in (Told.SURE_TO_FORGET, Told.SURE_TO_FORGET_TYPED)
         reply = render(_scene(turn), outcome, turn.notes)
+        turn.session.invited = fact_invited(words_for(turn.language), reply.text)
         reply.query, reply.unparsed = turn.slots_in_force(), turn.unparsed
         await self._save(turn, profile_before, _card_for(turn, reply))
         return reply

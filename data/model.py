@@ -13,6 +13,7 @@ Kind = Literal["charger", "restaurant", "landmark"]
 Plug = Literal["gbt", "ccs1", "ccs2", "chademo", "type1", "type2", "nacs"]
 Vacancy = Literal["vacant", "full", "out_of_order", "unknown"]
 Key = tuple[str, str]  # a place's identity: its source, and its id there
+MOST_AC_KW = 44  # three phases at 63 A
 CLOCK_SKEW_S = 300
 OSM_CREDIT = "© OpenStreetMap contributors (ODbL)"
 STREET = "street"  # a landmark's category

@@ -10,7 +10,7 @@ from data.store.criteria import Search
 from data.store.search import Hit
 from tools.context import Tools
 from tools.cost import cost_of, kwh_for
-from tools.estimate import estimate, likely_session, minutes_needed, need_of
+from tools.estimate import estimate, likely_session, minutes_needed, most_room, need_of
 from tools.paging import page_of
 from tools.schemas import Bought, Charge, Charger, ChargerArgs, Chargers, Estimate, Plugs, Rate, is_fast
 from tools.searching import as_local, as_time, base_search, common_fields
@@ -84,7 +84,7 @@ def _bought(place: Place, search: Search, charge: Charge, budget: float) -> Boug
     roomy = charge if charge.battery_kwh else charge.model_copy(update={"battery_kwh": _NEVER_FULL_KWH})
     session = likely_session(roomy, group.kw, group.dc)
     kwh = kwh_for(budget, session, _bands(place), _plugged_in_at(place, search))
-    room = charge.battery_kwh * (1 - (charge.soc_now or 0) / 100) if charge.battery_kwh else inf
+    room = most_room(charge)
     added = min(kwh, room)
     if added == inf:
         return None

@@ -91,9 +91,9 @@ def minutes_needed(charge: Charge, kwh: float, post_kw: float | None, dc: bool |
     return None if minutes is None else ceil(minutes)
 
 
-def _bound(charge: Charge, power_kw: float, minutes: float) -> float:
-    room = charge.battery_kwh * (1 - (charge.soc_now or 0) / 100) if charge.battery_kwh else inf
-    return min(power_kw * minutes / 60, room)
+def most_room(charge: Charge) -> float:
+    """What the battery could take, for all that is known."""
+    return charge.battery_kwh * (1 - (charge.soc_now or 0) / 100) if charge.battery_kwh else inf
 
 
 def _narrowing_fact(charge: Charge, post: Post, minutes: float, fit: Fit) -> NarrowingFact | None:
@@ -112,6 +112,13 @@ def _narrowing_fact(charge: Charge, post: Post, minutes: float, fit: Fit) -> Nar
     return best if best and widths[best] < _WORTH_ASKING * width(charge) else None
 
 
+def _fact_of_room(charge: Charge) -> NarrowingFact | None:
+    """Where a need may not fit, what would tell."""
+    if need_of(charge) is None or known_of(charge) == "both":
+        return None
+    return "soc_now" if charge.battery_kwh else "battery_kwh"
+
+
 def estimate(charge: Charge, post_kw: float | None, dc: bool | None, fit: Fit = FITTED) -> Estimate:
     post = post_of(post_kw, dc)
     power = min(post.kw("middling"), car_limit(charge, post.dc) or inf)
@@ -121,7 +128,7 @@ def estimate(charge: Charge, post_kw: float | None, dc: bool | None, fit: Fit = 
     bound = low = likely = high = enough = shortfall = None
     verdict: Verdict | None = None
     if charge.minutes is not None:
-        bound = _bound(charge, power, charge.minutes)
+        bound = min(power * charge.minutes / 60, most_room(charge))
         low, likely, high = (round(kwh, 1) for kwh in _kwh_after(sessions, charge.minutes))
         if need is not None:
             verdict = "enough" if need <= low else "marginal" if need <= high else "short"
@@ -145,7 +152,7 @@ def estimate(charge: Charge, post_kw: float | None, dc: bool | None, fit: Fit = 
         minutes_low=_whole(time.low),
         minutes_high=_whole(time.high),
         missing=missing_fact(charge),
-        narrowed_by=None if stay == inf else _narrowing_fact(charge, post, stay, fit),
+        narrowed_by=_fact_of_room(charge) if stay == inf else _narrowing_fact(charge, post, stay, fit),
     )
 
 

@@ -1,7 +1,7 @@
 """A poor, a middling and a good session, for what is known of a car and a post.
 
 About 8 sessions in 10 lie between the outer two. `benchmarks/charging` fits `outlooks.toml` to metered
-sessions. The constants here are the part that those sessions cannot check.
+sessions. The constants here are not fitted.
 """
 
 import tomllib
@@ -11,6 +11,7 @@ from typing import Literal, NamedTuple
 
 from pydantic import BaseModel
 
+from data.model import MOST_AC_KW
 from tools.curve import Curve, Shape
 from tools.schemas import Charge
 
@@ -21,14 +22,14 @@ TYPICAL_BATTERY_KWH = 70
 TYPICAL_SOC = 31
 TYPICAL_CAR_KW = 170
 HIGHEST_LASTING_KW = 200  # cars that claim more take no more for long
-MOST_AC_KW = 22
+USUAL_AC_KW = 22
 
 # What a post of unknown power may be.
 UNRATED_FAST_KW: dict[Outlook, float] = {"poor": 40, "middling": 60, "good": 150}
 UNRATED_SLOW_KW: dict[Outlook, float] = {"poor": 3.7, "middling": 7, "good": 11}
 
 _AC_SHAPE = Shape(knee=0.92, end=0.35, delay_minutes=0)
-_ONBOARD_KW: dict[Outlook, float] = {"poor": 6.6, "middling": 11, "good": 44}
+_ONBOARD_KW: dict[Outlook, float] = {"poor": 6.6, "middling": 11, "good": MOST_AC_KW}
 # A battery's size and its charge, for a slow post; the metered slow sessions state neither.
 _AC_BATTERY_KWH: dict[Outlook, float] = {"poor": 50, "middling": 66, "good": 84}
 _AC_SOC: dict[Outlook, float] = {"poor": 50, "middling": 35, "good": 20}
@@ -42,6 +43,7 @@ class Scenario(BaseModel, frozen=True):
     share: float  # of the post's power, or the car's limit, that is delivered
     battery_kwh: float = TYPICAL_BATTERY_KWH
     soc_now: float = TYPICAL_SOC
+    # Unless a fit says otherwise, the next four are those that suit the Swiss site.
     knee: float = 0.3
     end: float = 0.1475
     delay_minutes: float = 1.625
@@ -56,25 +58,13 @@ class Scenario(BaseModel, frozen=True):
         return Shape(self.knee, self.end, self.delay_minutes)
 
 
-class FastFit(BaseModel, frozen=True):
-    poor: Scenario
-    middling: Scenario
-    good: Scenario
-    unrated: Scenario  # the middling one, where the post's power is assumed
-
-    def scenario(self, outlook: Outlook, *, rated: bool) -> Scenario:
-        if outlook == "middling":
-            return self.middling if rated else self.unrated
-        return self.poor if outlook == "poor" else self.good
-
-
 class SlowFit(BaseModel, frozen=True):
     shares: dict[Outlook, float]
     weakest_onboard_kw: float
 
 
 class Fit(BaseModel, frozen=True):
-    fast: dict[Known, FastFit]
+    fast: dict[Known, dict[Outlook, Scenario]]
     slow: SlowFit
 
 
@@ -91,7 +81,7 @@ class Post(NamedTuple):
 
 def post_of(kw: float | None, dc: bool | None) -> Post:
     """An unknown current follows from the power, and is fast where that is unknown too."""
-    return Post(kw, (kw is None or kw > MOST_AC_KW) if dc is None else dc)
+    return Post(kw, (kw is None or kw > USUAL_AC_KW) if dc is None else dc)
 
 
 def known_of(charge: Charge) -> Known:
@@ -114,7 +104,7 @@ def _peak_kw(charge: Charge, scenario: Scenario) -> float:
 
 def _slow_kw(charge: Charge, post: Post, outlook: Outlook, fit: SlowFit) -> float:
     onboard = car_limit(charge, dc=False)
-    if onboard is None or onboard > 2 * MOST_AC_KW:
+    if onboard is None or onboard > MOST_AC_KW:
         may_be_weak = outlook == "poor" and (charge.battery_kwh or 0) <= _SMALL_BATTERY_KWH
         onboard = fit.weakest_onboard_kw if may_be_weak else _ONBOARD_KW[outlook]
     return min(post.kw(outlook), onboard) * fit.shares[outlook]
@@ -131,7 +121,7 @@ def session(charge: Charge, post: Post, outlook: Outlook, fit: Fit = FITTED) -> 
         battery, soc = _battery_and_soc(charge, _AC_BATTERY_KWH[outlook], _AC_SOC[outlook])
         kw = _slow_kw(charge, post, outlook, fit.slow)
         return Curve.tapering(battery, soc, kw, kw, _AC_SHAPE)
-    scenario = fit.fast[known_of(charge)].scenario(outlook, rated=post.rated_kw is not None)
+    scenario = fit.fast[known_of(charge)][outlook]
     battery, soc = _battery_and_soc(charge, scenario.battery_kwh, scenario.soc_now)
     offered = min(post.kw(outlook), charge.car_max_kw or inf) * scenario.share
     return Curve.tapering(battery, soc, offered, _peak_kw(charge, scenario), scenario.shape)

@@ -1,6 +1,6 @@
 """Fit the outlooks to metered sessions, and score them on sessions that the fit has not seen.
 
-python -m benchmarks.charging FOLDER [--write]
+python -m benchmarks.charging FOLDER [--write] [--refit-all]
 """
 
 import argparse
@@ -13,7 +13,7 @@ from typing import NamedTuple
 
 import tomli_w
 
-from benchmarks.charging.fitting import SWISS_FIT, fit_to
+from benchmarks.charging.fitting import EVERY_LEVEL, REFITTED, SWISS_FIT, fit_to
 from benchmarks.charging.sessions import (
     BOULDER,
     FAST_POSTS,
@@ -29,7 +29,7 @@ from benchmarks.charging.sessions import (
     wrongly_enough,
 )
 from benchmarks.charging.simple import simple_errors
-from tools.outlooks import Fit
+from tools.outlooks import Fit, Known
 
 FOLDS = 5
 
@@ -40,18 +40,20 @@ class Trial(NamedTuple):
     fit: Fit
 
 
-def folds(sessions: list[Session]) -> list[Trial]:
+def folds(sessions: list[Session], refitted: Sequence[Known]) -> list[Trial]:
     shuffled, trials = random.Random(1).sample(sessions, len(sessions)), []
     for fold in range(FOLDS):
         taught = [one for number, one in enumerate(shuffled) if number % FOLDS != fold]
-        trials.append(Trial(taught, shuffled[fold::FOLDS], fit_to(taught)))
+        trials.append(Trial(taught, shuffled[fold::FOLDS], fit_to(taught, refitted)))
     return trials
 
 
 def other_sites(sessions: list[Session]) -> list[Trial]:
     swiss = [one for one in sessions if one.post == SWISS]
     mougins = [one for one in sessions if one.post not in (SWISS, BOULDER)]
-    return [Trial(one, other, fit_to(one, kept=())) for one, other in ((swiss, mougins), (mougins, swiss))]
+    return [
+        Trial(one, other, fit_to(one, EVERY_LEVEL)) for one, other in ((swiss, mougins), (mougins, swiss))
+    ]
 
 
 def _at(post: str, level: Level, sessions: list[Session]) -> list[Session]:
@@ -96,8 +98,8 @@ def table(
         print(f"| {level.name} | {' | '.join(cells)} |", flush=True)
 
 
-def report(sessions: list[Session]) -> None:
-    posts, trials = (*FAST_POSTS, BOULDER), folds(sessions)
+def report(sessions: list[Session], refitted: Sequence[Known]) -> None:
+    posts, trials = (*FAST_POSTS, BOULDER), folds(sessions, refitted)
     print("Cross-validated median error, in %: ours / the Swiss fit / the simple rule")
     table(sessions, posts, LEVELS, partial(errors_cell, trials))
     print("\nCross-validated, in %: the range holds / its median width / 够 said wrongly")
@@ -117,7 +119,9 @@ if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", type=Path, help="with sessions.csv, mougins-fast.csv and boulder-slow.csv")
     parser.add_argument("--write", action="store_true", help="fit to every session, and save the result")
+    parser.add_argument("--refit-all", action="store_true", help="fit the middle at every level of knowledge")
     arguments = parser.parse_args()
+    sessions, levels = load(arguments.folder), EVERY_LEVEL if arguments.refit_all else REFITTED
     if arguments.write:
-        write(fit_to(load(arguments.folder)))
-    report(load(arguments.folder))
+        write(fit_to(sessions, levels))
+    report(sessions, levels)

@@ -8,7 +8,7 @@ import numpy as np
 from benchmarks.charging.arrays import Column, Columns, by_post, delivered
 from benchmarks.charging.search import Figures, Span, best_figures, middle_error
 from benchmarks.charging.sessions import BOULDER, BOULDER_KW, RATED, Level, Session
-from tools.outlooks import FastFit, Fit, Known, Outlook, Scenario, SlowFit
+from tools.outlooks import Fit, Known, Outlook, Scenario, SlowFit
 
 HELD = Span(0.77, 0.84)  # of each post's sessions; within it, the better interval score wins
 _OFF_TARGET_WEIGHT = 300
@@ -25,100 +25,110 @@ _MIDDLE = {
     "delay_minutes": Span(0, 3),
     "battery_exponent": Span(0, 1),
 }
-_ENDS = {
-    "poor peak_kw": Span(35, 150),
-    "poor share": Span(0.7, 1),
-    "poor battery_kwh": Span(30, 70),
-    "poor soc_now": Span(35, 75),
-    "good peak_kw": Span(100, 250),
-    "good share": Span(0.9, 1),
-    "good battery_kwh": Span(75, 110),
-    "good soc_now": Span(0, 25),
+_POOR = {
+    "peak_kw": Span(35, 150),
+    "share": Span(0.7, 1),
+    "battery_kwh": Span(30, 70),
+    "soc_now": Span(35, 75),
 }
-_CAR = {"poor car_factor": Span(0.7, 2), "poor car_exponent": Span(0, 1), "good car_factor": Span(0.7, 1.3)}
+_GOOD = {
+    "peak_kw": Span(100, 250),
+    "share": Span(0.9, 1),
+    "battery_kwh": Span(75, 110),
+    "soc_now": Span(0, 25),
+}
+_POOR_CAR = {"car_factor": Span(0.7, 2), "car_exponent": Span(0, 1)}
+_GOOD_CAR = {"car_factor": Span(0.7, 1.3)}
+
+Spans = dict[str, Span]
+Scenarios = dict[Outlook, Scenario]
 
 
-def _swiss_middle(spread: float) -> FastFit:
+def _swiss_middle(spread: float, level: Level) -> Scenarios:
+    unknowns = {"battery_kwh": round(70 * exp(0.8 * spread), 3), "soc_now": 31 - 50 * spread}
     car = Scenario(
         peak_kw=round(118 * exp(spread), 3),
         share=0.93,
-        battery_kwh=round(70 * exp(0.8 * spread), 3),
-        soc_now=31 - 50 * spread,
         car_exponent=0.015,
+        **{name: figure for name, figure in unknowns.items() if name not in level.told},
     )
-    return FastFit(poor=car, middling=car, good=car, unrated=car)
+    return {"poor": car, "middling": car, "good": car}
 
 
 # The middles of least absolute log error at the Swiss site alone, which a fit to all must match.
 _SPREADS: dict[Known, float] = {"neither": -0.069, "soc": 0.017, "battery": -0.039, "both": 0.023}
 SWISS_FIT = Fit(
-    fast={known: _swiss_middle(spread) for known, spread in _SPREADS.items()},
+    fast={level.known: _swiss_middle(_SPREADS[level.known], level) for level in RATED},
     slow=SlowFit(shares=_SLOW_SHARES, weakest_onboard_kw=6.6),
 )
-# At these levels, cross-validation finds a middle fitted to all sites worse than that at some post.
-KEPT_FROM_SWISS_FIT = ("post, charge", "post, battery, charge", "粗算", "粗算, battery")
+# With less known, a middle fitted to all sites is better at some posts and worse at others: see --refit-all.
+REFITTED: tuple[Known, ...] = ("both",)
+EVERY_LEVEL = tuple(_SPREADS)
 
 
-def _that_matter(spans: dict[str, Span], level: Level) -> dict[str, Span]:
-    idle = ["battery_kwh" if level.battery else "battery_exponent", *["soc_now"] * level.soc]
-    return {name: span for name, span in spans.items() if not name.endswith(tuple(idle))}
+def _that_matter(spans: Spans, level: Level) -> Spans:
+    idle = level.told if level.battery else {*level.told, "battery_exponent"}
+    return {name: span for name, span in spans.items() if name not in idle}
 
 
-def _fit_middle(sessions: Sequence[Session], level: Level, kept: Collection[str]) -> Scenario:
-    """The one that gains most on the Swiss fit at the post where it gains least."""
-    swiss, posts = SWISS_FIT.fast[level.known].middling, by_post(sessions, level)
-    if level.name in kept:
-        return swiss
+def _fit_middle(sessions: Sequence[Session], level: Level) -> Scenario:
+    """The one that gains most on the Swiss fit where it gains least, with the post's power and without."""
+    levels = [level, level.unrated()]
     if level.battery:
-        posts += by_post(sessions, level._replace(as_reported=True))
+        levels.append(level._replace(as_reported=True))
+    cells = [(post, told) for told in levels for post in by_post(sessions, told)]
 
     def errors(car: Scenario) -> Column:
-        return np.array([middle_error(delivered(post, level, car, "middling"), post.kwh) for post in posts])
+        return np.array(
+            [middle_error(delivered(post, told, car, "middling"), post.kwh) for post, told in cells]
+        )
 
     def loss(figures: Figures) -> float:
         ratios = errors(Scenario(**figures)) / to_beat
         return ratios.max() + ratios.mean() / 2
 
-    to_beat = errors(swiss)
+    to_beat = errors(SWISS_FIT.fast[level.known]["middling"])
     return Scenario(**best_figures(_that_matter(_MIDDLE, level), loss))
 
 
-def _range_loss(post: Columns, level: Level, fit: FastFit, likely: Column) -> float:
-    low = np.minimum(delivered(post, level, fit.poor, "poor"), likely)
-    high = np.maximum(delivered(post, level, fit.good, "good"), likely)
+def _range_loss(post: Columns, level: Level, cars: Scenarios, likely: Column) -> float:
+    low = np.minimum(delivered(post, level, cars["poor"], "poor"), likely)
+    high = np.maximum(delivered(post, level, cars["good"], "good"), likely)
     missed_by = np.maximum(low - post.kwh, 0) + np.maximum(post.kwh - high, 0)
     interval_score = (high - low + _MISS_WEIGHT * missed_by).sum() / post.kwh.sum()
     held = ((low.round(1) <= post.kwh.round(1)) & (post.kwh.round(1) <= high.round(1))).mean()
     return float(interval_score + _OFF_TARGET_WEIGHT * (held - np.clip(held, *HELD)) ** 2)
 
 
-def _fit_ends(sessions: Sequence[Session], level: Level, fit: FastFit, spans: dict[str, Span]) -> FastFit:
-    posts = [(post, delivered(post, level, fit.middling, "middling")) for post in by_post(sessions, level)]
+def _fit_ends(
+    sessions: Sequence[Session], level: Level, cars: Scenarios, poor: Spans, good: Spans
+) -> Scenarios:
+    posts = [
+        (post, delivered(post, level, cars["middling"], "middling")) for post in by_post(sessions, level)
+    ]
+    ends = {"poor": _that_matter(poor, level), "good": _that_matter(good, level)}
 
-    def with_ends(figures: Figures) -> FastFit:
-        def moved(end: str, car: Scenario) -> Scenario:
-            own = {name.split()[1]: figure for name, figure in figures.items() if name.startswith(end)}
-            return car.model_copy(update=own)
-
-        return fit.model_copy(update={"poor": moved("poor", fit.poor), "good": moved("good", fit.good)})
+    def with_ends(figures: Figures) -> Scenarios:
+        return cars | {
+            end: cars[end].model_copy(update={name: figures[f"{end} {name}"] for name in spans})
+            for end, spans in ends.items()
+        }
 
     def loss(figures: Figures) -> float:
         tried = with_ends(figures)
         return sum(_range_loss(post, level, tried, likely) for post, likely in posts) / len(posts)
 
-    return with_ends(best_figures(spans, loss)) if posts else fit
+    both = {f"{end} {name}": span for end, spans in ends.items() for name, span in spans.items()}
+    return with_ends(best_figures(both, loss)) if posts else cars
 
 
-def _fit_fast(sessions: Sequence[Session], level: Level, kept: Collection[str]) -> FastFit:
+def _fit_fast(sessions: Sequence[Session], level: Level, *, with_middle: bool) -> Scenarios:
+    middling = _fit_middle(sessions, level) if with_middle else SWISS_FIT.fast[level.known]["middling"]
     unfitted = Scenario(peak_kw=100, share=1)
-    middles = FastFit(
-        poor=unfitted,
-        middling=_fit_middle(sessions, level, kept),
-        good=unfitted,
-        unrated=_fit_middle(sessions, level.unrated(), kept),
+    cars = _fit_ends(
+        sessions, level, {"poor": unfitted, "middling": middling, "good": unfitted}, _POOR, _GOOD
     )
-    ranged = _fit_ends(sessions, level, middles, _that_matter(_ENDS, level))
-    return _fit_ends(sessions, level._replace(limit=True), ranged, _CAR)
+    return _fit_ends(sessions, level._replace(limit=True), cars, _POOR_CAR, _GOOD_CAR)
 
 
 def _fit_slow(sessions: Sequence[Session]) -> SlowFit:
@@ -129,9 +139,9 @@ def _fit_slow(sessions: Sequence[Session]) -> SlowFit:
     return SlowFit(shares=_SLOW_SHARES, weakest_onboard_kw=round(weakest, 2))
 
 
-def fit_to(sessions: Sequence[Session], kept: Collection[str] = KEPT_FROM_SWISS_FIT) -> Fit:
+def fit_to(sessions: Sequence[Session], refitted: Collection[Known] = REFITTED) -> Fit:
     fast, slow = ([one for one in sessions if (one.post == BOULDER) == is_slow] for is_slow in (False, True))
     return Fit(
-        fast={level.known: _fit_fast(fast, level, kept) for level in RATED},
+        fast={level.known: _fit_fast(fast, level, with_middle=level.known in refitted) for level in RATED},
         slow=_fit_slow(slow) if slow else SWISS_FIT.slow,
     )

@@ -43,6 +43,11 @@ class Level(NamedTuple):
     def known(self) -> Known:
         return known_of(Charge(soc_now=0 if self.soc else None, battery_kwh=1 if self.battery else None))
 
+    @property
+    def told(self) -> set[str]:
+        """The figures of a scenario that these facts replace."""
+        return {name for name, is_told in (("battery_kwh", self.battery), ("soc_now", self.soc)) if is_told}
+
     def unrated(self) -> Self:
         return self._replace(name=self.name.replace("post", "粗算"), rated=False)
 

@@ -7,6 +7,7 @@ import numpy as np
 from benchmarks.charging.arrays import Column, Columns, by_post
 from benchmarks.charging.search import Figures, Span, best_figures, middle_error
 from benchmarks.charging.sessions import Level, Session
+from tools.outlooks import TYPICAL_BATTERY_KWH
 
 _SPANS = {
     "share": Span(0.7, 1),
@@ -19,7 +20,7 @@ _SPANS = {
 def _delivered(post: Columns, level: Level, rule: Figures) -> Column:
     battery = post.battery_kwh if level.battery else rule["battery_kwh"]
     room = battery * (1 - (post.soc_now if level.soc else rule["soc_now"]) / 100)
-    kw = rule["most_kw"] * (battery / 70) ** rule["battery_exponent"]
+    kw = rule["most_kw"] * (battery / TYPICAL_BATTERY_KWH) ** rule["battery_exponent"]
     if level.rated:
         kw = np.minimum(kw, post.post_kw * rule["share"])
     if level.limit:

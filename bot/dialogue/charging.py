@@ -9,7 +9,7 @@ from bot.query.slots import CAR_FACTS, Slots
 from data.text import one_line
 from tools.cars import car_named
 from tools.estimate import estimate, missing_fact, need_of
-from tools.outlooks import MOST_AC_KW
+from tools.outlooks import USUAL_AC_KW
 
 _LONGEST_NAME = 40
 
@@ -40,7 +40,7 @@ def learn_car(turn: Turn, stated: Slots, *, own_car: bool) -> Slots:
     named = _car_called(turn, facts.car, facts.battery_kwh) if facts.car else None
     figures: dict[str, object] = {"battery_kwh": facts.battery_kwh, "plug": plug}
     if facts.car_max_kw:
-        figures["ac_kw" if facts.car_max_kw <= MOST_AC_KW else "dc_kw"] = facts.car_max_kw
+        figures["ac_kw" if facts.car_max_kw <= USUAL_AC_KW else "dc_kw"] = facts.car_max_kw
     known = {name: value for name, value in figures.items() if value}
     if named or (known and not facts.car):
         car = (named or turn.car).model_copy(update=known)

@@ -16,7 +16,7 @@ from bot.query.kinds import KINDS, Kind
 from bot.query.slots import Wishes
 from data.model import Key, Plug
 from data.sphere import Point
-from tools.schemas import MAX_MINUTES
+from tools.schemas import MAX_MINUTES, NarrowingFact
 from tools.travel import METRES_PER_MINUTE, Mode
 
 SavedPlace = Literal["home", "work"]
@@ -257,6 +257,7 @@ class Session(Stored):
     range: RangeLeft | None = None
     car: Car | None = None  # in a group, where the profile's is not used
     asked: Asked | None = None
+    invited: NarrowingFact | None = None  # by the last reply's estimate, which does not wait for it
     asked_cuisine: bool = False
     dismissed: bool = False  # the search, by "never mind"; naming what is wanted then starts a new one
     asked_to_forget: bool = False  # the last reply asked whether to

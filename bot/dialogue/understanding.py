@@ -36,6 +36,7 @@ from bot.query.slots import CAR_FACTS, CHARGE_SLOTS, Slots
 from data.regions import region_at
 from tools.cars import car_named
 from tools.links import position_in
+from tools.schemas import NarrowingFact
 from tools.travel import METRES_IN_A_MILE
 
 _UNITS_OF_FACT: dict[Fact, tuple[str, ...]] = {
@@ -53,18 +54,18 @@ def _kilometres(turn: Turn, figure: Quantity) -> float:
     return figure.value * METRES_IN_A_MILE / 1000 if turn.miles else figure.value
 
 
-def _lacks_the_charge_now(turn: Turn) -> bool:
-    """An estimate then asks for it, without waiting for the answer."""
-    return (
-        turn.query.kind == "charger" and turn.session.soc is None and turn.charge(turn.query).asks_something
-    )
+def _as_invited(fact: NarrowingFact | None, figure: Quantity) -> Reading | None:
+    if fact == "car_max_ac_kw":
+        return Reading(Slots(car_max_kw=figure.value)) if figure.unit in (None, "KW") else None
+    if fact and figure.unit in (None, *_UNITS_OF_FACT[fact]):
+        return Reading(Slots.model_validate({fact: figure.value}))
+    return None
 
 
 def _short_answer(turn: Turn, text: str) -> Reading | None:
     """A bare figure answers the question just asked, or picks from the list just shown."""
     awaiting = turn.session.awaiting
-    may_be_the_charge = _lacks_the_charge_now(turn)
-    if not (isinstance(awaiting, AwaitsFact) or text.isdecimal() or may_be_the_charge):
+    if not (isinstance(awaiting, AwaitsFact) or text.isdecimal() or turn.session.invited):
         return None
     figure = figure_alone(text)
     if figure is None:
@@ -72,12 +73,10 @@ def _short_answer(turn: Turn, text: str) -> Reading | None:
     if isinstance(awaiting, AwaitsFact) and figure.unit in (None, *_UNITS_OF_FACT[awaiting.fact]):
         value = _kilometres(turn, figure) if awaiting.fact == "range_km" else figure.value
         return Reading(Slots.model_validate({awaiting.fact: value}))
-    if may_be_the_charge and figure.unit == "PERCENT":
-        return Reading(Slots(soc_now=figure.value))
     has_numbers = turn.session.shown or isinstance(awaiting, AwaitsChoice)
     if has_numbers and text.isdecimal() and 1 <= figure.value <= PAGE_SIZE:
         return Reading(picks=(int(figure.value),))
-    return None
+    return _as_invited(turn.session.invited, figure)
 
 
 def _in_context(turn: Turn, text: str) -> tuple[Reading, Context]:

@@ -68,7 +68,8 @@ def _with_unit(text: str, value: float, end: int) -> tuple[Quantity, int]:
     match = _unit().match(text, end)
     if match is None:
         after = text[end : end + 1]
-        return Quantity(value, None, plus=after == "+"), end + 1 if after in ("+", "多") else end
+        is_loose = after in ("+", "多") and not text.startswith("多少", end)
+        return Quantity(value, None, plus=after == "+"), end + 1 if is_loose else end
     size, unit = lexicon().units[match["unit"]]
     if match["half"]:
         value += 0.5

@@ -15,7 +15,6 @@ from tools.searching import AMAP_SOURCE
 
 _ACROSS_A_CITY_M = 10_000
 _MOST_PLUG_GROUPS = 8
-_MOST_CUISINES = 6
 
 
 def mode_of(item: Item) -> travel.Mode:
@@ -133,7 +132,7 @@ def detail(words: Words, item: Charger | Restaurant, now: float, centre: Point |
     if isinstance(item, Charger):
         lines += _of_a_station(words, item, now)
     else:
-        cuisines = places.cuisines(words, item, _MOST_CUISINES)
+        cuisines = places.cuisines(words, item, places.CUISINES_IN_FULL)
         lines.append(words.join([cuisines, places.rating(item), places.price_or_level(words, item)]))
     lines += [
         item.parking_fee and words("parking_fee", text=item.parking_fee),

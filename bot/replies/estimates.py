@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from math import ceil
+from typing import get_args
 
 from bot.dialogue.outcomes import RoughAnswer
 from bot.dialogue.state import Car, Query
@@ -9,7 +10,7 @@ from bot.replies.catalogue import Words
 from tools import travel
 from tools.estimate import need_of
 from tools.outlooks import TYPICAL_BATTERY_KWH, TYPICAL_SOC, UNRATED_FAST_KW, UNRATED_SLOW_KW
-from tools.schemas import Bought, Charge, Charger, Estimate
+from tools.schemas import Bought, Charge, Charger, Estimate, NarrowingFact
 
 _LONG_MINUTES = 60
 _AMPLE_SHARE_OF_STAY = 0.8
@@ -196,6 +197,11 @@ def rough_range_note(words: Words, estimate: Estimate) -> str:
 def narrowing_question(words: Words, estimates: Sequence[Estimate]) -> list[str]:
     """One at most, with an example of its answer."""
     return [words(f"narrow_{one.narrowed_by}") for one in estimates if one.narrowed_by][:1]
+
+
+def fact_invited(words: Words, text: str) -> NarrowingFact | None:
+    """Lists, cards and answers each decide whether to ask, so only the finished reply can tell."""
+    return next((fact for fact in get_args(NarrowingFact) if words(f"narrow_{fact}") in text), None)
 
 
 def _footnotes(words: Words, estimate: Estimate) -> list[str]:

@@ -14,8 +14,6 @@ from tools.cars import PLUGS_TAKEN
 from tools.schemas import Charger, Restaurant
 from tools.travel import Mode
 
-_MOST_CUISINES = 6
-
 
 def _said(words: Words, key: str, value: object) -> Fact | None:
     return Fact(words(key, value=value)) if value else None
@@ -157,7 +155,7 @@ def _of_a_restaurant(words: Words, item: Restaurant, topic: Topic, question: Que
         case Topic.RATING:
             return _said(words, "fact_rating", places.rating(item))
         case Topic.CUISINE:
-            cuisines = places.cuisines(words, item, _MOST_CUISINES)
+            cuisines = places.cuisines(words, item, places.CUISINES_IN_FULL)
             return Fact(cuisines) if cuisines else None
     return None
 

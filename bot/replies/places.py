@@ -16,6 +16,7 @@ from data.model import OSM_CREDIT, level_signs
 from tools import travel
 from tools.schemas import Charger, Item, Plugs, Restaurant
 
+CUISINES_IN_FULL = 6  # on a card, and in an answer
 _TYPES = {"快充": "fast", "慢充": "slow"}
 _CUISINES_IN_A_LIST = 2
 _CUISINE_COLUMNS = 20

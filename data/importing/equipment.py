@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from functools import lru_cache
 
 from data.importing import cells, vocabulary
-from data.model import PlugGroup
+from data.model import MOST_AC_KW, PlugGroup
 from data.regions import region_in
 from data.text import fold, words
 
@@ -20,7 +20,6 @@ _TIMES = re.compile(r"(?<![a-z])[x×*]\s*(\d+)\b(?!\s*kw|[.,]\d)|\b(\d+)\s*[x×*
 _BRACED = re.compile(r"\{([^{}]*)\}")
 _LEAST_WATTS = 1000
 Side = tuple[int | None, tuple[float, ...]]  # how many fast or slow stalls, and their powers
-_MOST_AC_KW = 44
 _USUAL_AC_KW = 22.5
 
 
@@ -82,7 +81,7 @@ def _groups(
         ratings: list[float | None] = [*dict.fromkeys(own_powers or shared)] or [None]
         for plug in fitting:
             for kw in ratings:
-                too_strong_for_ac = (kw or 0) > _MOST_AC_KW and bool(plugs)
+                too_strong_for_ac = (kw or 0) > MOST_AC_KW and bool(plugs)
                 yield PlugGroup(
                     plug, dc or too_strong_for_ac, kw, number if len(fitting) * len(ratings) == 1 else None
                 )

@@ -11,12 +11,11 @@ from data.importing.equipment import Side, for_a_socket, names_a_plug, plug_grou
 from data.importing.layout import PlugColumns, cell_at
 from data.importing.row import Row
 from data.importing.vocabulary import ANSWERS
-from data.model import PlugGroup
+from data.model import MOST_AC_KW, PlugGroup
 from data.text import fold
 
 _LIST_SEPARATOR = re.compile(r"[;|、+]|,(?!\d)")
 _MOST_ENTRIES = 200
-_MOST_AC_KW = 44
 
 
 class Equipment(NamedTuple):
@@ -96,7 +95,7 @@ def _paired(row: Row, powers: tuple[float, ...], zone: str) -> tuple[PlugGroup, 
     if not 1 < len(plugs) == len(powers) or not all(map(names_a_plug, plugs)):
         return None
     for plug, kw in zip(plugs, powers, strict=True):
-        if kw > _MOST_AC_KW and any(
+        if kw > MOST_AC_KW and any(
             group.dc is False for group in _groups_of(row, _Entry(plug, (), None), zone)
         ):
             return None

@@ -73,8 +73,45 @@ async def test_one_fact_is_asked_for_and_its_example_narrows_the_range(
         assert width(reply) < 0.9 * before and not reply.as_json()["unparsed"]
 
 
-@pytest.mark.parametrize("answer", ["30%", "百分之三十", "三成"])
-async def test_a_bare_percentage_answers_the_question_of_the_charge(talk, answer):
+@pytest.mark.parametrize("answer", ["30%", "百分之三十", "三成", "30"])
+async def test_a_bare_figure_answers_the_question_of_the_charge(talk, answer):
     assert "现在还剩多少电" in (await talk("附近的快充，充四十分钟")).text
     reply = await talk(answer)
     assert "充 40 分钟 · 30%" in reply.lines and "现在还剩多少电" not in reply.text
+
+
+@pytest.mark.parametrize("answer", ["60", "60度", "60 kWh"])
+async def test_a_bare_figure_answers_the_question_of_the_battery(talk, rated, answer):
+    rated("快充", 120)
+    assert "电池大小" in (await talk("附近的快充，还剩30%，充一个小时")).text
+    reply = await talk(answer)
+    assert "充 60 分钟 · 电池 60 度 · 30%" in reply.lines and "need_kwh" not in reply.query
+
+
+@pytest.mark.parametrize("answer", ["7", "7kW", "7千瓦"])
+async def test_a_bare_figure_answers_the_question_of_the_cars_charger(talk, rated, answer):
+    rated("慢充", 22)
+    assert "慢充功率" in (await talk("附近的充电桩，充一个小时")).text
+    reply = await talk(answer)
+    assert reply.items[0].estimate.power_kw == 7 and "min_power_kw" not in reply.query
+
+
+async def test_a_bare_figure_is_no_fact_where_none_was_asked_for(open_talk):
+    talk = await open_talk(demo=True)
+    await talk.at()
+    assert "还剩多少电" not in (await talk("附近的快充，充四十分钟")).text
+    assert (await talk("80%")).act == "not_understood"
+
+
+async def test_a_need_that_may_not_fit_asks_for_the_battery(talk, rated):
+    rated("快充", 120)
+    reply = await talk("附近的快充，要充55度")
+    assert "电池可能装不下" in reply.text and "电池大小" in reply.text
+    assert (await talk("100")).items[0].estimate.minutes_needed > 30
+
+
+@pytest.mark.parametrize("question", ["充到80多少钱", "充到八十多少钱", "充到90多少钱"])
+async def test_how_much_after_a_bare_figure_is_no_typo(talk, question):
+    await talk("电池60度还剩20%，附近的快充")
+    reply = await talk(question)
+    assert reply.query["soc_target"] in (80, 90) and "烧钱" not in reply.text and not reply.unparsed

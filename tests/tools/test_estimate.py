@@ -101,6 +101,12 @@ def test_a_rough_range_allows_for_the_posts_that_it_may_be(dc, posts):
     assert rough.high_kwh > rough.kwh
 
 
+@given(CARS, st.floats(0, 300), st.floats(0.5, 60))
+def test_an_unrated_post_is_likely_to_do_just_what_a_60_kw_one_does(car, minutes, need):
+    unrated, rated = (estimate(Charge(minutes=minutes, need_kwh=need, **car), kw, True) for kw in (None, 60))
+    assert (unrated.likely_kwh, unrated.minutes_needed) == (rated.likely_kwh, rated.minutes_needed)
+
+
 def test_a_car_that_takes_more_has_a_better_poor_session():
     unnamed, slow, quick = (
         estimate(Charge(minutes=20, battery_kwh=60, soc_now=20, car_max_kw=kw), 250, True)
@@ -151,7 +157,7 @@ def test_the_fit_works_on_the_curve_that_is_shipped(post_kw, minutes, soc, batte
     metered = sessions.Session("", post_kw, minutes, 1, soc, battery, battery, limit)
     for level in sessions.LEVELS:
         (columns,) = arrays.by_post([metered], level)
-        scenario = FITTED.fast[level.known].scenario("middling", rated=level.rated)
+        scenario = FITTED.fast[level.known]["middling"]
         (fitted,) = arrays.delivered(columns, level, scenario, "middling")
         assert fitted == pytest.approx(level.estimate(metered, FITTED).likely_kwh, abs=0.051)
 
