@@ -114,7 +114,7 @@ def _narrowing_fact(charge: Charge, post: Post, minutes: float, fit: Fit) -> Nar
 
 def _fact_of_room(charge: Charge) -> NarrowingFact | None:
     """Where a need may not fit, what would tell."""
-    if need_of(charge) is None or known_of(charge) == "both":
+    if known_of(charge) == "both":
         return None
     return "soc_now" if charge.battery_kwh else "battery_kwh"
 
@@ -135,6 +135,10 @@ def estimate(charge: Charge, post_kw: float | None, dc: bool | None, fit: Fit = 
             enough, shortfall = likely >= need, max(0.0, need - likely)
     time = Spread(inf, inf, inf) if exact_need is None else _minutes_for(sessions, exact_need)
     stay = time.likely if charge.minutes is None else charge.minutes
+    if need is not None and time.likely == inf:
+        narrowed_by = _fact_of_room(charge)
+    else:
+        narrowed_by = None if stay == inf else _narrowing_fact(charge, post, stay, fit)
     return Estimate(
         minutes=charge.minutes,
         kwh=_tenths(bound),
@@ -152,7 +156,7 @@ def estimate(charge: Charge, post_kw: float | None, dc: bool | None, fit: Fit = 
         minutes_low=_whole(time.low),
         minutes_high=_whole(time.high),
         missing=missing_fact(charge),
-        narrowed_by=_fact_of_room(charge) if stay == inf else _narrowing_fact(charge, post, stay, fit),
+        narrowed_by=narrowed_by,
     )
 
 

@@ -73,6 +73,8 @@ def _short_answer(turn: Turn, text: str) -> Reading | None:
     if isinstance(awaiting, AwaitsFact) and figure.unit in (None, *_UNITS_OF_FACT[awaiting.fact]):
         value = _kilometres(turn, figure) if awaiting.fact == "range_km" else figure.value
         return Reading(Slots.model_validate({awaiting.fact: value}))
+    if isinstance(awaiting, AwaitsFact) and awaiting.fact == "need_kwh" and figure.unit == "METRES":
+        return Reading(Slots(need_km=_kilometres(turn, figure)))
     has_numbers = turn.session.shown or isinstance(awaiting, AwaitsChoice)
     if has_numbers and text.isdecimal() and 1 <= figure.value <= PAGE_SIZE:
         return Reading(picks=(int(figure.value),))

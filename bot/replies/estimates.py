@@ -8,12 +8,12 @@ from bot.dialogue.outcomes import RoughAnswer
 from bot.dialogue.state import Car, Query
 from bot.replies.catalogue import Words
 from tools import travel
-from tools.estimate import need_of
+from tools.estimate import likely_session, need_of
 from tools.outlooks import TYPICAL_BATTERY_KWH, TYPICAL_SOC, UNRATED_FAST_KW, UNRATED_SLOW_KW
-from tools.schemas import Bought, Charge, Charger, Estimate, NarrowingFact
+from tools.schemas import Bought, Charge, Charger, Estimate, NarrowingFact, is_fast
 
 _LONG_MINUTES = 60
-_AMPLE_SHARE_OF_STAY = 0.8
+_CLOSE_SHARE = 0.8
 
 
 def _minutes(minutes: int) -> int:
@@ -56,7 +56,9 @@ def heading(words: Words, charge: Charge) -> str:
 
 def _time(words: Words, estimate: Estimate, *, ranged: bool) -> str:
     if estimate.minutes_needed is None:
-        return words("may_not_fit")
+        return words("may_not_fit" if estimate.narrowed_by else "will_not_fit")
+    if estimate.need_kwh == 0:
+        return words("none_needed")
     if ranged and estimate.minutes_low is not None and estimate.minutes_high is not None:
         low, high = _minutes(estimate.minutes_low), _minutes(estimate.minutes_high)
         return words("takes_range", minutes=_minutes(estimate.minutes_needed), low=low, high=high)
@@ -81,20 +83,19 @@ def _shortfall(words: Words, estimate: Estimate) -> str | None:
     )
 
 
-def _has_time_to_spare(estimate: Estimate) -> bool:
-    needed = estimate.minutes_needed
-    return needed is not None and needed <= _AMPLE_SHARE_OF_STAY * (estimate.minutes or 0)
-
-
 def _verdict(words: Words, estimate: Estimate) -> str:
-    """A need that only a poor session would miss is not a close call."""
-    is_probable = estimate.verdict == "marginal" and _has_time_to_spare(estimate)
-    return words("verdict_probable" if is_probable else f"verdict_{estimate.verdict}")
+    """A need inside the range is a close call only where the likely time is close to the stay."""
+    if estimate.verdict != "marginal":
+        return words(f"verdict_{estimate.verdict}")
+    needed, stay = estimate.minutes_needed, estimate.minutes or 0
+    if needed is None or needed * _CLOSE_SHARE > stay:
+        return words("verdict_improbable")
+    return words("verdict_probable" if needed <= stay * _CLOSE_SHARE else "verdict_marginal")
 
 
 def _time_in_doubt(words: Words, estimate: Estimate) -> str:
     """Where the likely time fits the stay, what the doubt is."""
-    if estimate.minutes_needed is None or not estimate.enough:
+    if not estimate.minutes_needed or not estimate.enough:
         return _time(words, estimate, ranged=False)
     if estimate.minutes_high is None:
         return words("takes_if_room", minutes=estimate.minutes_needed)
@@ -121,8 +122,9 @@ def _one_figure(words: Words, estimate: Estimate, *, with_bound: bool) -> list[s
         words("at_most", energy=words.energy(estimate.kwh)),
     )
     if estimate.verdict:
-        figure = _shortfall(words, estimate) if estimate.verdict == "short" else likely
-        return [_verdict(words, estimate), figure]
+        turns_on_the_battery = estimate.minutes_needed is None or estimate.need_kwh == 0
+        reason = _time(words, estimate, ranged=False) if turns_on_the_battery else _shortfall(words, estimate)
+        return [_verdict(words, estimate), reason or likely]
     if estimate.rough:
         return [_rough_figure(words, estimate, ranged=with_bound)]
     return [likely, most if with_bound else None]
@@ -176,7 +178,7 @@ def line(words: Words, estimate: Estimate) -> str:
     )
     if estimate.verdict is None:
         return _marked(words, estimate, [figures])
-    time = estimate.verdict != "enough" and _time_in_doubt(words, estimate)
+    time = (estimate.verdict != "enough" or estimate.need_kwh == 0) and _time_in_doubt(words, estimate)
     return _marked(words, estimate, [_verdict(words, estimate), _shortfall(words, estimate), time, figures])
 
 
@@ -192,6 +194,11 @@ def rough_notes(words: Words, estimates: Sequence[Estimate]) -> list[str]:
 def rough_range_note(words: Words, estimate: Estimate) -> str:
     posts = UNRATED_SLOW_KW if _is_assumed_slow(estimate) else UNRATED_FAST_KW
     return words("rough_range", weakest=words.figure(posts["poor"]), strongest=words.figure(posts["good"]))
+
+
+def is_in_doubt(estimate: Estimate) -> bool:
+    may_not_fit = estimate.need_kwh is not None and estimate.minutes_needed is None
+    return estimate.verdict == "marginal" or may_not_fit
 
 
 def narrowing_question(words: Words, estimates: Sequence[Estimate]) -> list[str]:
@@ -220,11 +227,11 @@ def working(words: Words, station: Charger, charge: Charge) -> list[str]:
     estimate = station.estimate
     assert estimate
     lines = [heading(words, charge), line(words, estimate)]
-    if estimate.kwh is not None and charge.minutes is not None:
+    if estimate.kwh is not None and charge.minutes is not None and not estimate.rough:
         product = estimate.power_kw * charge.minutes / 60
         lines.append(
             words(
-                "product_assumed" if estimate.rough else "product",
+                "product",
                 kw=words.figure(estimate.power_kw),
                 minutes=words.figure(charge.minutes),
                 energy=words.energy(product),
@@ -238,7 +245,10 @@ def working(words: Words, station: Charger, charge: Charge) -> list[str]:
         )
     if has_no_figure(estimate):
         return lines
-    if estimate.kwh is not None and not estimate.rough:
+    room = likely_session(charge, station.power_kw, is_fast(station.type)).room
+    if estimate.likely_kwh is not None and estimate.likely_kwh >= round(room, 1):
+        lines.append(words("full_by_then"))
+    elif estimate.kwh is not None and not estimate.rough:
         lines.append(words("losses" if station.type == "慢充" else "taper"))
     if charge.battery_kwh is None:
         lines.append(words("assumed_battery", size=words.energy(TYPICAL_BATTERY_KWH)))

@@ -54,7 +54,7 @@ def _footnotes(words: Words, listed: Listed) -> list[str]:
     if len(listed.items) == 1 and estimated and estimated[0].kwh is not None and not estimated[0].verdict:
         only = estimated[0]
         lines.append(estimates.rough_range_note(words, only) if only.rough else words("bound_is"))
-    in_doubt = [one for one in estimated if one.verdict == "marginal" or len(listed.items) == 1]
+    in_doubt = [one for one in estimated if estimates.is_in_doubt(one) or len(listed.items) == 1]
     lines += estimates.narrowing_question(words, in_doubt)
     if listed.by_road:
         lines += [words("no_traffic")] if any(item.mode == "drive" for item in listed.items) else []

@@ -115,3 +115,36 @@ async def test_how_much_after_a_bare_figure_is_no_typo(talk, question):
     await talk("电池60度还剩20%，附近的快充")
     reply = await talk(question)
     assert reply.query["soc_target"] in (80, 90) and "烧钱" not in reply.text and not reply.unparsed
+
+
+@pytest.mark.parametrize(
+    ("post", "said", "in_the_list", "on_the_card"),
+    [
+        (("慢充", 22), "电池70度还剩30%，充两个小时够不够到90%", "多半不够 · 约差", "多半不够"),
+        (
+            ("快充", 120),
+            "电池60度还剩80%，充一个小时够不够充30度",
+            "不够 · 电池装不下这么多",
+            "电池只装得下 12 度",
+        ),
+        (("快充", 120), "充两个小时够不够充100度", "不够 · 电池可能装不下这么多", "电池大小能算得更准"),
+        (("快充", 120), "电池60度还剩85%，充到80%要多久", "现有的电已经够了", "现有的电已经够了"),
+        (
+            ("快充", 120),
+            "电池75度还剩40%，充十分钟够不够跑150公里",
+            "够 · 现有的电已经够了",
+            "现有的电已经够了",
+        ),
+        (("慢充", 22), "充十个小时", "约 43 度", "到那时电池多半已经充满"),
+    ],
+)
+async def test_a_verdict_gives_its_true_reason(talk, rated, post, said, in_the_list, on_the_card):
+    rated(*post)
+    assert in_the_list in (await talk(f"附近的充电桩，{said}")).text
+    assert on_the_card in (await talk("1")).text
+
+
+async def test_a_distance_answers_how_much_is_needed(talk):
+    assert (await talk("附近的快充，充四十分钟够不够")).text == "你需要充多少度？"
+    reply = await talk("200公里")
+    assert (reply.query["radius_m"], reply.items[0].estimate.need_kwh) == (3000, 32)
