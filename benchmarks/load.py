@@ -78,13 +78,15 @@ class Contender(NamedTuple):
     sizes: list[int]
 
 
-async def started(stack: AsyncExitStack, folder: Path, name: str, **how: object) -> Contender:
+async def started(
+    stack: AsyncExitStack, folder: Path, name: str, *, is_ours: bool = True, **how: object
+) -> Contender:
     api = BotApi()
     api.url = await stack.enter_async_context(serving(api.handle))
     served = Served(api, folder)
     stack.push_async_callback(served.stop)
     await served.start(**how)
-    return Contender(name, served, "ECHO_CLIENT" not in how, [], [])
+    return Contender(name, served, is_ours, [], [])
 
 
 async def typed_ms(typists: Iterator[Person], until: Awaitable[object]) -> list[float]:
@@ -144,6 +146,7 @@ async def beside_echoes(folder: Path) -> None:
                 stack,
                 folder,
                 f"echo on {client}, {count} at once",
+                is_ours=False,
                 command=echo,
                 ECHO_CLIENT=client,
                 ECHO_AT_ONCE=count,

@@ -13,6 +13,7 @@ import duckdb
 from duckdb_extensions import import_extension
 
 from data.sphere import EARTH_M, Point
+from data.store.circle import centre_values
 from data.store.geometry import haversine_sql
 
 PAGE = 20
@@ -53,11 +54,12 @@ def _peer(
         sql = ranking(f"{source} and rating >= {min_rating}" if min_rating else source)
         tall = degrees((radius + 1) / EARTH_M)
         wide = tall / cos(radians(abs(centre.lat) + tall))
-        values = centre._asdict() | {"narrowing": cos(radians(centre.lat)), "radius": radius}
+        values = centre_values(centre) | {"radius": radius}
         values |= {"south": centre.lat - tall, "north": centre.lat + tall}
         values |= {"west": centre.lng - wide, "east": centre.lng + wide}
         rows = db.execute(sql, values).fetchall()
-        return rows[0][0] if rows else 0, [(metres, id_) for _, metres, id_ in rows]
+        total = rows[0][0] if rows else 0
+        return total, [(metres, id_) for _, metres, id_ in rows]
 
     return first_page
 

@@ -1,6 +1,6 @@
 """How a car takes charge: a flat stretch, then a straight fall in power as the battery fills."""
 
-from math import exp, log
+from math import exp, inf, log
 from typing import NamedTuple, Self
 
 
@@ -36,10 +36,10 @@ class Curve(NamedTuple):
             energy += self._tail_kwh() * (1 - exp(-self.fall * (hours - flat_hours) / self.battery))
         return min(energy, self.room)
 
-    def minutes_for(self, kwh: float) -> float | None:
-        """None where the battery has no room for that much."""
+    def minutes_for(self, kwh: float) -> float:
+        """Infinite where the battery has no room for that much."""
         if kwh > self.room + 1e-9:
-            return None
+            return inf
         flat_kwh = max(0.0, self.corner - self.soc) * self.battery
         hours = min(kwh, flat_kwh) / self.flat_kw
         if kwh > flat_kwh:

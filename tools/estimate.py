@@ -23,8 +23,8 @@ _WORTH_ASKING = 0.9
 _TYPICAL_ANSWERS: dict[NarrowingFact, float] = {
     "soc_now": TYPICAL_SOC,
     "battery_kwh": TYPICAL_BATTERY_KWH,
-    "car_max_ac_kw": 7,
 }
+_TYPICAL_AC_ANSWER: dict[NarrowingFact, float] = {"car_max_ac_kw": 7}
 
 
 class Spread(NamedTuple):
@@ -77,8 +77,7 @@ def _kwh_after(sessions: tuple[Curve, Curve, Curve], minutes: float) -> Spread:
 
 
 def _minutes_for(sessions: tuple[Curve, Curve, Curve], kwh: float) -> Spread:
-    """Infinite where the battery has no room for that much."""
-    poor, middling, good = (inf if (time := one.minutes_for(kwh)) is None else time for one in sessions)
+    poor, middling, good = (one.minutes_for(kwh) for one in sessions)
     return Spread(min(good, middling), middling, max(poor, middling))
 
 
@@ -87,8 +86,7 @@ def _whole(minutes: float) -> int | None:
 
 
 def minutes_needed(charge: Charge, kwh: float, post_kw: float | None, dc: bool | None) -> int | None:
-    minutes = likely_session(charge, post_kw, dc).minutes_for(kwh)
-    return None if minutes is None else ceil(minutes)
+    return _whole(likely_session(charge, post_kw, dc).minutes_for(kwh))
 
 
 def most_room(charge: Charge) -> float:
@@ -103,10 +101,11 @@ def _narrowing_fact(charge: Charge, post: Post, minutes: float, fit: Fit) -> Nar
         kwh = _kwh_after(_sessions(known, post, fit), minutes)
         return kwh.high - kwh.low
 
+    answers = _TYPICAL_ANSWERS if post.dc else _TYPICAL_ANSWERS | _TYPICAL_AC_ANSWER
     widths = {
         fact: width(charge.model_copy(update={fact: answer}))
-        for fact, answer in _TYPICAL_ANSWERS.items()
-        if getattr(charge, fact) is None and not (post.dc and fact == "car_max_ac_kw")
+        for fact, answer in answers.items()
+        if getattr(charge, fact) is None
     }
     best = min(widths, key=widths.__getitem__, default=None)
     return best if best and widths[best] < _WORTH_ASKING * width(charge) else None
@@ -117,6 +116,14 @@ def _fact_of_room(charge: Charge) -> NarrowingFact | None:
     if known_of(charge) == "both":
         return None
     return "soc_now" if charge.battery_kwh else "battery_kwh"
+
+
+def _fact_to_ask(charge: Charge, post: Post, likely_minutes: float, fit: Fit) -> NarrowingFact | None:
+    """`likely_minutes` are for the need: infinite where there is none, or it may not fit."""
+    if need_of(charge) is not None and likely_minutes == inf:
+        return _fact_of_room(charge)
+    stay = likely_minutes if charge.minutes is None else charge.minutes
+    return None if stay == inf else _narrowing_fact(charge, post, stay, fit)
 
 
 def estimate(charge: Charge, post_kw: float | None, dc: bool | None, fit: Fit = FITTED) -> Estimate:
@@ -134,11 +141,6 @@ def estimate(charge: Charge, post_kw: float | None, dc: bool | None, fit: Fit = 
             verdict = "enough" if need <= low else "marginal" if need <= high else "short"
             enough, shortfall = likely >= need, max(0.0, need - likely)
     time = Spread(inf, inf, inf) if exact_need is None else _minutes_for(sessions, exact_need)
-    stay = time.likely if charge.minutes is None else charge.minutes
-    if need is not None and time.likely == inf:
-        narrowed_by = _fact_of_room(charge)
-    else:
-        narrowed_by = None if stay == inf else _narrowing_fact(charge, post, stay, fit)
     return Estimate(
         minutes=charge.minutes,
         kwh=_tenths(bound),
@@ -156,7 +158,7 @@ def estimate(charge: Charge, post_kw: float | None, dc: bool | None, fit: Fit = 
         minutes_low=_whole(time.low),
         minutes_high=_whole(time.high),
         missing=missing_fact(charge),
-        narrowed_by=narrowed_by,
+        narrowed_by=_fact_to_ask(charge, post, time.likely, fit),
     )
 
 

@@ -22,7 +22,7 @@ TYPICAL_BATTERY_KWH = 70
 TYPICAL_SOC = 31
 TYPICAL_CAR_KW = 170
 HIGHEST_LASTING_KW = 200  # cars that claim more take no more for long
-USUAL_AC_KW = 22
+USUAL_AC_KW = 22  # a power above it is taken to be fast
 
 # What a post of unknown power may be.
 UNRATED_FAST_KW: dict[Outlook, float] = {"poor": 40, "middling": 60, "good": 150}
@@ -111,9 +111,8 @@ def _slow_kw(charge: Charge, post: Post, outlook: Outlook, fit: SlowFit) -> floa
 
 
 def _battery_and_soc(charge: Charge, usual_kwh: float, usual_percent: float) -> tuple[float, float]:
-    return charge.battery_kwh or usual_kwh, (
-        usual_percent if charge.soc_now is None else charge.soc_now
-    ) / 100
+    percent = usual_percent if charge.soc_now is None else charge.soc_now
+    return charge.battery_kwh or usual_kwh, percent / 100
 
 
 def session(charge: Charge, post: Post, outlook: Outlook, fit: Fit = FITTED) -> Curve:

@@ -68,7 +68,7 @@ def _simple_error(trials: list[Trial], post: str, level: Level) -> float:
     errors = []
     for trial in trials:
         if tried := _at(post, level, trial.tried):
-            same_current = [one for one in trial.taught if (one.post == BOULDER) == (post == BOULDER)]
+            same_current = [one for one in trial.taught if one.dc == tried[0].dc]
             errors += simple_errors(same_current, tried, level)
     return median(errors)
 

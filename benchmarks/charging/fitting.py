@@ -7,7 +7,7 @@ import numpy as np
 
 from benchmarks.charging.arrays import Column, Columns, by_post, delivered
 from benchmarks.charging.search import Figures, Span, best_figures, middle_error
-from benchmarks.charging.sessions import BOULDER, BOULDER_KW, RATED, Level, Session
+from benchmarks.charging.sessions import BOULDER_KW, RATED, Level, Session
 from tools.outlooks import Fit, Known, Outlook, Scenario, SlowFit
 
 HELD = Span(0.77, 0.84)  # of each post's sessions; within it, the better interval score wins
@@ -140,7 +140,7 @@ def _fit_slow(sessions: Sequence[Session]) -> SlowFit:
 
 
 def fit_to(sessions: Sequence[Session], refitted: Collection[Known] = REFITTED) -> Fit:
-    fast, slow = ([one for one in sessions if (one.post == BOULDER) == is_slow] for is_slow in (False, True))
+    fast, slow = [one for one in sessions if one.dc], [one for one in sessions if not one.dc]
     return Fit(
         fast={level.known: _fit_fast(fast, level, with_middle=level.known in refitted) for level in RATED},
         slow=_fit_slow(slow) if slow else SWISS_FIT.slow,

@@ -28,6 +28,10 @@ class Session(NamedTuple):
     reported_battery_kwh: float | None = None
     car_max_kw: float | None = None
 
+    @property
+    def dc(self) -> bool:
+        return self.post != BOULDER
+
 
 class Level(NamedTuple):
     """What an estimate is told of a session."""
@@ -55,10 +59,12 @@ class Level(NamedTuple):
         return session.reported_battery_kwh if self.as_reported else session.battery_kwh
 
     def suits(self, session: Session) -> bool:
-        facts = (self.soc, session.soc_now), (self.battery, self.battery_of(session))
-        return all(
-            fact is not None for is_told, fact in (*facts, (self.limit, session.car_max_kw)) if is_told
-        )
+        facts = [
+            (self.soc, session.soc_now),
+            (self.battery, self.battery_of(session)),
+            (self.limit, session.car_max_kw),
+        ]
+        return all(fact is not None for is_told, fact in facts if is_told)
 
     def estimate(self, session: Session, fit: Fit) -> Estimate:
         charge = Charge(
@@ -67,7 +73,7 @@ class Level(NamedTuple):
             battery_kwh=self.battery_of(session) if self.battery else None,
             car_max_kw=session.car_max_kw if self.limit else None,
         )
-        return estimate(charge, session.post_kw if self.rated else None, session.post != BOULDER, fit)
+        return estimate(charge, session.post_kw if self.rated else None, session.dc, fit)
 
 
 RATED = (

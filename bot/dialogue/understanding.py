@@ -28,6 +28,7 @@ from bot.dialogue.turn import Turn
 from bot.language.lexicon import lexicon
 from bot.language.meanings import Command, Mark, Sets
 from bot.language.parser import MAX_LENGTH, Context, figure_alone, parse
+from bot.language.quantities import METRES
 from bot.language.reading import Reading
 from bot.language.script import language_of
 from bot.language.tokens import Form, Quantity, Tag
@@ -36,7 +37,6 @@ from bot.query.slots import CAR_FACTS, CHARGE_SLOTS, Slots
 from data.regions import region_at
 from tools.cars import car_named
 from tools.links import position_in
-from tools.schemas import NarrowingFact
 from tools.travel import METRES_IN_A_MILE
 
 _UNITS_OF_FACT: dict[Fact, tuple[str, ...]] = {
@@ -54,31 +54,35 @@ def _kilometres(turn: Turn, figure: Quantity) -> float:
     return figure.value * METRES_IN_A_MILE / 1000 if turn.miles else figure.value
 
 
-def _as_invited(fact: NarrowingFact | None, figure: Quantity) -> Reading | None:
-    if fact == "car_max_ac_kw":
-        return Reading(Slots(car_max_kw=figure.value)) if figure.unit in (None, "KW") else None
-    if fact and figure.unit in (None, *_UNITS_OF_FACT[fact]):
-        return Reading(Slots.model_validate({fact: figure.value}))
+def _as_fact(turn: Turn, fact: Fact, figure: Quantity) -> Slots | None:
+    if figure.unit in (None, *_UNITS_OF_FACT[fact]):
+        return Slots.model_validate({fact: _kilometres(turn, figure) if fact == "range_km" else figure.value})
+    if fact == "need_kwh" and figure.unit == METRES:
+        return Slots(need_km=_kilometres(turn, figure))
     return None
+
+
+def _as_invited(turn: Turn, figure: Quantity) -> Slots | None:
+    fact = turn.session.invited
+    if fact == "car_max_ac_kw":
+        return Slots(car_max_kw=figure.value) if figure.unit in (None, "KW") else None
+    return _as_fact(turn, fact, figure) if fact else None
 
 
 def _short_answer(turn: Turn, text: str) -> Reading | None:
     """A bare figure answers the question just asked, or picks from the list just shown."""
     awaiting = turn.session.awaiting
-    if not (isinstance(awaiting, AwaitsFact) or text.isdecimal() or turn.session.invited):
-        return None
-    figure = figure_alone(text)
+    is_asked = isinstance(awaiting, AwaitsFact) or turn.session.invited
+    figure = figure_alone(text) if is_asked or text.isdecimal() else None
     if figure is None:
         return None
-    if isinstance(awaiting, AwaitsFact) and figure.unit in (None, *_UNITS_OF_FACT[awaiting.fact]):
-        value = _kilometres(turn, figure) if awaiting.fact == "range_km" else figure.value
-        return Reading(Slots.model_validate({awaiting.fact: value}))
-    if isinstance(awaiting, AwaitsFact) and awaiting.fact == "need_kwh" and figure.unit == "METRES":
-        return Reading(Slots(need_km=_kilometres(turn, figure)))
+    if isinstance(awaiting, AwaitsFact) and (awaited := _as_fact(turn, awaiting.fact, figure)):
+        return Reading(awaited)
     has_numbers = turn.session.shown or isinstance(awaiting, AwaitsChoice)
     if has_numbers and text.isdecimal() and 1 <= figure.value <= PAGE_SIZE:
         return Reading(picks=(int(figure.value),))
-    return _as_invited(turn.session.invited, figure)
+    invited = _as_invited(turn, figure)
+    return Reading(invited) if invited else None
 
 
 def _in_context(turn: Turn, text: str) -> tuple[Reading, Context]:

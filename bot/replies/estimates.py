@@ -13,7 +13,7 @@ from tools.outlooks import TYPICAL_BATTERY_KWH, TYPICAL_SOC, UNRATED_FAST_KW, UN
 from tools.schemas import Bought, Charge, Charger, Estimate, NarrowingFact, is_fast
 
 _LONG_MINUTES = 60
-_CLOSE_SHARE = 0.8
+_CLOSE_SHARE = 0.8  # two times are close where the shorter is more than this of the longer
 
 
 def _minutes(minutes: int) -> int:
@@ -56,7 +56,8 @@ def heading(words: Words, charge: Charge) -> str:
 
 def _time(words: Words, estimate: Estimate, *, ranged: bool) -> str:
     if estimate.minutes_needed is None:
-        return words("may_not_fit" if estimate.narrowed_by else "will_not_fit")
+        is_room_known = estimate.narrowed_by is None  # or else the battery or its charge would be asked for
+        return words("will_not_fit" if is_room_known else "may_not_fit")
     if estimate.need_kwh == 0:
         return words("none_needed")
     if ranged and estimate.minutes_low is not None and estimate.minutes_high is not None:
@@ -104,14 +105,14 @@ def _time_in_doubt(words: Words, estimate: Estimate) -> str:
 
 def _rough_figure(words: Words, estimate: Estimate, *, ranged: bool) -> str:
     """Power × time, until the stay is so long that no likely car would take that much."""
-    kwh, low, high = estimate.kwh or 0, estimate.low_kwh or 0, estimate.high_kwh or 0
-    is_too_much = kwh > high
-    figure = (
-        words("likely", energy=words.energy(estimate.likely_kwh or 0)) if is_too_much else words.energy(kwh)
-    )
-    return (
-        words("ranged", figure=figure, low=words.amount(low), high=words.amount(high)) if ranged else figure
-    )
+    product, low, high = estimate.kwh or 0, estimate.low_kwh or 0, estimate.high_kwh or 0
+    if product > high:
+        figure = words("likely", energy=words.energy(estimate.likely_kwh or 0))
+    else:
+        figure = words.energy(product)
+    if not ranged:
+        return figure
+    return words("ranged", figure=figure, low=words.amount(low), high=words.amount(high))
 
 
 def _one_figure(words: Words, estimate: Estimate, *, with_bound: bool) -> list[str | None]:
@@ -178,7 +179,8 @@ def line(words: Words, estimate: Estimate) -> str:
     )
     if estimate.verdict is None:
         return _marked(words, estimate, [figures])
-    time = (estimate.verdict != "enough" or estimate.need_kwh == 0) and _time_in_doubt(words, estimate)
+    wants_a_reason = estimate.verdict != "enough" or estimate.need_kwh == 0
+    time = _time_in_doubt(words, estimate) if wants_a_reason else None
     return _marked(words, estimate, [_verdict(words, estimate), _shortfall(words, estimate), time, figures])
 
 
@@ -223,6 +225,11 @@ def rough_answer(words: Words, answer: RoughAnswer) -> list[str]:
     return [heading(words, charge), line(words, estimate), *_footnotes(words, estimate)]
 
 
+def _likely_fills(station: Charger, charge: Charge, estimate: Estimate) -> bool:
+    room = likely_session(charge, station.power_kw, is_fast(station.type)).room
+    return estimate.likely_kwh is not None and estimate.likely_kwh >= round(room, 1)
+
+
 def working(words: Words, station: Charger, charge: Charge) -> list[str]:
     estimate = station.estimate
     assert estimate
@@ -245,8 +252,7 @@ def working(words: Words, station: Charger, charge: Charge) -> list[str]:
         )
     if has_no_figure(estimate):
         return lines
-    room = likely_session(charge, station.power_kw, is_fast(station.type)).room
-    if estimate.likely_kwh is not None and estimate.likely_kwh >= round(room, 1):
+    if _likely_fills(station, charge, estimate):
         lines.append(words("full_by_then"))
     elif estimate.kwh is not None and not estimate.rough:
         lines.append(words("losses" if station.type == "慢充" else "taper"))

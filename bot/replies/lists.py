@@ -51,11 +51,11 @@ def _footnotes(words: Words, listed: Listed) -> list[str]:
     lines = estimates.rough_notes(words, estimated)
     if any(map(estimates.has_no_figure, estimated)):
         lines.append(words("need_unknown"))
-    if len(listed.items) == 1 and estimated and estimated[0].kwh is not None and not estimated[0].verdict:
-        only = estimated[0]
+    only = estimated[0] if estimated and len(listed.items) == 1 else None
+    if only and only.kwh is not None and not only.verdict:
         lines.append(estimates.rough_range_note(words, only) if only.rough else words("bound_is"))
-    in_doubt = [one for one in estimated if estimates.is_in_doubt(one) or len(listed.items) == 1]
-    lines += estimates.narrowing_question(words, in_doubt)
+    worth_a_question = [only] if only else list(filter(estimates.is_in_doubt, estimated))
+    lines += estimates.narrowing_question(words, worth_a_question)
     if listed.by_road:
         lines += [words("no_traffic")] if any(item.mode == "drive" for item in listed.items) else []
     elif query.to:

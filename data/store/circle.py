@@ -20,6 +20,7 @@ IS_INSIDE = f"""(p.lng between sure_west and sure_east
     or ({_FLAT} < :outer and ({_FLAT} < :inner or {HAVERSINE} < :reach)))"""
 _FLAT_UP_TO_DEGREES = 80
 _ROUNDING = 1e-6
+_SETTLES_NOTHING = (0, inf)  # a flat map fails near a pole, and across the date line
 
 
 def reach_of(radius: float) -> float:
@@ -35,8 +36,12 @@ def _flat_ring(centre: Point, reach: float) -> tuple[float, float]:
     """The flat squares below which a place is surely inside, and above which surely outside."""
     angle = reach / EARTH_M
     farthest = abs(centre.lat) + degrees(angle)
-    if farthest > _FLAT_UP_TO_DEGREES or abs(centre.lng) + 2 * degrees(angle) / cos(radians(farthest)) > 180:
-        return 0, inf  # a flat map fails near a pole, and across the date line
+    if farthest > _FLAT_UP_TO_DEGREES:
+        return _SETTLES_NOTHING
+    width = 2 * degrees(angle) / cos(radians(farthest))
+    is_by_the_date_line = abs(centre.lng) + width > 180
+    if is_by_the_date_line:
+        return _SETTLES_NOTHING
     # Across the circle, a degree of longitude changes by tan(latitude) × angle of its length.
     doubt = 2 * (tan(radians(farthest)) + 1) * angle + _ROUNDING
     return degrees(angle) ** 2 * (1 - doubt), degrees(angle) ** 2 * (1 + doubt)

@@ -111,12 +111,10 @@ def add_tallies(db: Database) -> None:
         create index status_by_spot on status (band, lng, observed_at, free, free_fast, broken)
         """,
     )
-    counting, uncounting = (
-        f"""insert into tallies
-        values ({row}.kind, {row}.band, floor({row}.lng * 512), {sign}(not {row}.hidden))
+    counting = """insert into tallies values (new.kind, new.band, floor(new.lng * 512), +(not new.hidden))
         on conflict do update set shown = shown + excluded.shown;"""
-        for row, sign in (("new", "+"), ("old", "-"))
-    )
+    uncounting = """insert into tallies values (old.kind, old.band, floor(old.lng * 512), -(not old.hidden))
+        on conflict do update set shown = shown + excluded.shown;"""
     db.execute(f"create trigger place_added after insert on places begin {counting} end")
     db.execute(f"create trigger place_removed after delete on places begin {uncounting} end")
     db.execute(

@@ -108,7 +108,8 @@ def _counts_as_it_ranks(search: Search) -> bool:
 
 def _counted_rows(statement: Statement, columns: str, limit: int) -> tuple[list[Any], int]:
     rows = statement.run(f"{columns}, count(*) over ()", statement.search.radius, _order(statement, limit, 0))
-    return [row[:-1] for row in rows], rows[0][-1] if rows else 0
+    total = rows[0][-1] if rows else 0
+    return [row[:-1] for row in rows], total
 
 
 def _rearranged_page(statement: Statement) -> tuple[list[Ranked], int | None]:
